@@ -1,5 +1,6 @@
-"""Reading users' files within a size limit, and writing files whole or not at all."""
+"""Reading users' files within a size limit, hashing files, and writing them whole or not at all."""
 
+import hashlib
 import logging
 import os
 import stat
@@ -47,6 +48,16 @@ def read_text(path: Path, limit: int) -> str:
         message = "there is a NUL byte here, as in a binary file or in UTF-16 without a byte order mark"
         raise InputError(Problem(f"{path}:{line}", message, "remove it, or save the file as UTF-8"))
     return text
+
+
+def with_newlines(text: str) -> str:
+    """With every line ending as \\n."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def digest(content: bytes) -> str:
+    """A SHA-256 that survives git, which may change the line endings of whatever holds no NUL."""
+    return hashlib.sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()
 
 
 def write_whole(path: Path, content: bytes, aside: Path | None = None) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from harness.data.layout import Layout, Side
 from harness.data.records import Flaw, Record, column_of
-from harness.data.words import digest, folded, tidy, words_key
+from harness.data.words import digest_of, folded, tidy, words_key
 from harness.errors import InputError, Problem, listed, suggest
 from harness.plan.templates import columns_in, fill
 
@@ -192,7 +192,7 @@ def _name_pairs(families: list[list[Draft]]) -> None:
     for family in sorted(
         families, key=lambda drafts: sorted((*d.cells.values(), d.group or "") for d in drafts)
     ):
-        name = "pair-" + digest(*sorted(draft.key for draft in family))[:8]
+        name = "pair-" + digest_of(*sorted(draft.key for draft in family))[:8]
         times[name] += 1
         for draft in family:
             draft.pair = name if times[name] == 1 else f"{name}-{times[name]}"

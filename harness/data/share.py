@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from harness.data.drafts import Draft
-from harness.data.words import digest, folded
+from harness.data.words import digest_of, folded
 
 
 def in_share(
@@ -19,7 +19,7 @@ def in_share(
         members[group].append(draft)
     strata = defaultdict(list)
     for group, rows in members.items():
-        ticket = digest(seed, "share", *sorted({draft.key for draft in rows}))
+        ticket = digest_of(seed, "share", *sorted({draft.key for draft in rows}))
         strata[frozenset(folded(draft.label or "") for draft in rows)].append((ticket, group))
     position: dict[str, float] = {}
     for stratum in strata.values():

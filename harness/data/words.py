@@ -1,12 +1,13 @@
 """When two spellings are the same name, and two texts the same words."""
 
-import hashlib
 import json
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
 import regex
+
+from harness.files import digest
 
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _PLAIN_MARKS = str.maketrans("‘’ʼ“”„‐‑–—−", "'''\"\"\"-----")
@@ -32,13 +33,13 @@ def bare(word: str) -> str:
     return _ACCENT.sub("", _plain(word)).translate(_PLAIN_LETTERS)
 
 
-def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+def digest_of(*parts: object) -> str:
+    return digest(json.dumps(parts).encode())
 
 
 def words_key(texts: Iterable[str]) -> str:
     """A hash of the texts that ignores their order, letter case, spacing and the style of their quotes."""
-    return digest(*sorted(filter(None, ("".join(_plain(text).split()) for text in texts))))
+    return digest_of(*sorted(filter(None, ("".join(_plain(text).split()) for text in texts))))
 
 
 def _plain(text: str) -> str:

@@ -5,6 +5,9 @@ from collections.abc import Mapping
 
 _FIELD = re.compile(r"\$\{[^{}]*\}|(?P<brace>\{\{|\}\})|\{ *(?P<column>\w[\w .-]*)\}")
 
+# What a readout's templates are by default, and so how rows are framed where there is no readout.
+PLAIN_READOUT = {"prompt": "{text}", "prefill": ""}
+
 
 def column_name(header: str) -> str:
     """Columns are matched whatever their letter case and padding."""

@@ -7,7 +7,7 @@ from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 
-from harness.files import MEGABYTE, write_whole
+from harness.files import MEGABYTE, digest, write_whole
 
 SETTINGS_FILES = (
     *("*config*.json", "*token*.json", "vocab.*", "merges.txt", "*.model", "*.tiktoken", "tekken.json"),
@@ -27,14 +27,14 @@ def model_files(folder: Path) -> list[Path]:
     return [path for path in named if path.is_file() and not path.name.startswith(".")]
 
 
-def folder_hash(folder: Path) -> str:
-    digests = sorted((path.relative_to(folder).as_posix(), _digest(path)) for path in model_files(folder))
-    return hashlib.sha256(json.dumps(digests).encode()).hexdigest()
+def folder_digest(folder: Path) -> str:
+    digests = sorted((path.relative_to(folder).as_posix(), _digest_of(path)) for path in model_files(folder))
+    return digest(json.dumps(digests).encode())
 
 
-def _digest(path: Path) -> str:
+def _digest_of(path: Path) -> str:
     if path.suffix in (".json", ".txt", ".jinja", ".tiktoken"):
-        return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+        return digest(path.read_bytes())
     status = path.stat()
     settled = time.time() - max(status.st_mtime, status.st_ctime) > SETTLED_SECONDS
     if status.st_size < REMEMBERED_SIZE or not settled:
@@ -44,14 +44,14 @@ def _digest(path: Path) -> str:
 
     # As in git's index: any write moves the change time, which no program can set back.
     stamp = f"{status.st_dev} {status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} "
-    memo = Path(HF_ASSETS_CACHE, "harness", hashlib.sha256(bytes(path.resolve())).hexdigest())
+    memo = Path(HF_ASSETS_CACHE, "harness", digest(bytes(path.resolve())))
     with suppress(OSError, ValueError):
         if (remembered := memo.read_text("ascii")).startswith(stamp):
             return remembered.removeprefix(stamp)
-    digest = _file_digest(path)
+    found = _file_digest(path)
     with suppress(OSError):
-        write_whole(memo, (stamp + digest).encode())
-    return digest
+        write_whole(memo, (stamp + found).encode())
+    return found
 
 
 def _file_digest(path: Path) -> str:

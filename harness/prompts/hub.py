@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import InputError, Problem
-from harness.prompts.folders import SETTINGS_FILES, folder_hash, model_files
+from harness.prompts.folders import SETTINGS_FILES, folder_digest, model_files
 from harness.prompts.prompt import ModelFiles
 
 TIMEOUT_SECONDS = 10
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
-_FOLDER_HASH = re.compile(r"[0-9a-f]{64}")
+_DIGEST = re.compile(r"[0-9a-f]{64}")
 
 
 def pin(id: str, revision: str | None, base: Path, place: str) -> ModelFiles:
@@ -27,9 +27,7 @@ def pin(id: str, revision: str | None, base: Path, place: str) -> ModelFiles:
 
 def sealed(id: str, revision: str, base: Path, place: str) -> ModelFiles:
     """For a revision from the record. A folder is hashed again, and the caller compares."""
-    return (
-        _pin_folder(id, base, place) if _FOLDER_HASH.fullmatch(revision) else _pin_on_hub(id, revision, place)
-    )
+    return _pin_folder(id, base, place) if _DIGEST.fullmatch(revision) else _pin_on_hub(id, revision, place)
 
 
 def settings_folder(files: ModelFiles) -> Path:
@@ -50,7 +48,7 @@ def _pin_folder(id: str, base: Path, place: str) -> ModelFiles:
         if not model_files(folder):
             advice = "name the folder that `save_pretrained` wrote"
             raise InputError(Problem(place, f"the folder {id!r} holds no model", advice))
-        return ModelFiles(str(folder.resolve()), folder_hash(folder), local=True)
+        return ModelFiles(str(folder.resolve()), folder_digest(folder), local=True)
     except OSError as error:
         raise InputError(Problem(place, f"cannot read the model: {error}", "check its files")) from error
 

@@ -7,11 +7,11 @@ import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from harness.plan.key_tables import key_table, with_tables
 from harness.plan.reading import read_plan
 from harness.plan.schema import plan_schema
 from harness.results import CRITERION_KEYS
 from harness.steps import step_schemas
+from tests.docs.key_tables import key_table, with_tables
 from tests.plan.plans import PLAN, STEPS, data_of, edited
 
 ROOT = Path(__file__).parents[2]
