@@ -31,6 +31,7 @@ class Metric(Struct, frozen=True, omit_defaults=True):
     reason: str | None = None  # why the value is undefined
     random: list[float | None] | None = None  # the same metric under each random direction or shuffle
     noise: float | None = None  # how far half-precision rounding can move the value
+    doubt: str | None = None  # why no line can pass on it, although it has a value
 
     def __str__(self) -> str:
         return f"{self.metric}{{{', '.join(f'{name}: {value}' for name, value in self.labels.items())}}}"
@@ -147,6 +148,14 @@ class Rerun(Struct, frozen=True):
     differences: list[str] = []
 
 
+class LaterRun(Struct, frozen=True):
+    """A later run of the same seal, as the ledger has it."""
+
+    run: str  # "plan/run"
+    verdict: Verdict
+    changed: dict[str, Verdict]  # its verdicts of the gates and criteria, where they are not the first run's
+
+
 class StepSummary(Struct, frozen=True, omit_defaults=True):
     seconds: float | None = None
     notes: list[str] = []  # sentences for the author to read; they hold no result
@@ -166,6 +175,7 @@ class Results(Struct, frozen=True, kw_only=True):
     amendments: list[Amendment] = []
     earlier_attempts: list[EarlierAttempt] = []
     rerun: Rerun | None = None
+    not_reproduced_by: list[LaterRun] = []  # never stored: a first run gets it from the ledger as it is read
     sets: dict[str, SetSummary] = {}
     gates: dict[str, Judgment] = {}
     criteria: dict[str, Judgment] = {}
@@ -182,7 +192,12 @@ class Results(Struct, frozen=True, kw_only=True):
         return Criterion.parse(entry) if entry else None
 
     def to_json(self) -> bytes:
-        return msgspec.json.format(msgspec.json.encode(self), indent=1) + b"\n"
+        stored = (key for key in Results.__struct_fields__ if key != "not_reproduced_by")
+        return readable_json({key: getattr(self, key) for key in stored})
+
+
+def readable_json(data: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n"
 
 
 def read_results(path: Path) -> Results:
