@@ -31,7 +31,7 @@ class SampleCall:
     prompts: Sequence[Prompt]
     variants: Sequence[Variant]
     sampling: Sampling
-    result: list[list[list[Ids]]]
+    result: list[list[list[Ids | None]]]
 
 
 Call = ScoreCall | CaptureCall | SampleCall

@@ -71,7 +71,7 @@ def _operations(call: Call, costs: Costs) -> int:
     if isinstance(call, ScoreCall):
         total += len(call.whole) * len(call.prompts) * costs.head
     if isinstance(call, SampleCall):
-        written = sum(len(answer) for rows in call.result for answers in rows for answer in answers)
+        written = sum(len(answer or ()) for rows in call.result for answers in rows for answer in answers)
         total += written * (costs.blocks * costs.block + costs.head)
     return total
 

@@ -6,6 +6,7 @@ before the final norm; layer 0 is what enters the first block.
 
 import os
 from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
@@ -121,8 +122,11 @@ class Engine(Protocol):
         sampling: Sampling,
         *,
         progress: Progress = ignore_progress,
-    ) -> list[list[list[Ids]]]:
-        """What the model writes, without the stop token: [variants][prompts][count]."""
+    ) -> list[list[list[Ids | None]]]:
+        """What the model writes, without the stop token: [variants][prompts][count]. None if it overflows."""
+
+    def in_float32(self) -> AbstractContextManager[None]:
+        """Inside it, a half-precision model computes in float32 on the same weights."""
 
     def rounding_noise(self, prompts: Sequence[Prompt]) -> float:
         """How far half precision moves an answer's log probability on such prompts. 0 in float32."""

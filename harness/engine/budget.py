@@ -22,8 +22,10 @@ class Budget:
     whole: int  # tokens whose logits over the whole vocabulary are held at once
 
 
-def plan_budget(network: Network, longest: int, memory_gb: float | None, halvings: int) -> Budget:
-    config, width, size = network.config, network.width, network.model.dtype.itemsize
+def plan_budget(
+    network: Network, dtype: torch.dtype, longest: int, memory_gb: float | None, halvings: int
+) -> Budget:
+    config, width, size = network.config, network.width, dtype.itemsize
     heads = getattr(config, "num_attention_heads", 1)
     head_size = getattr(config, "head_dim", None) or width // heads
     keys = 2 * head_size * (getattr(config, "num_key_value_heads", None) or heads)

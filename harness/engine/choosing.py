@@ -12,6 +12,7 @@ from torch import Tensor
 from harness.prompts.prompt import Ids
 
 BRANCHES, LEVELS = 16, 6
+OVERFLOWED = -2  # in place of a token, where the logits are not finite
 
 
 def uniforms(seed: int, ids: Ids, index: int, tokens: int) -> np.ndarray:
@@ -23,12 +24,12 @@ def uniforms(seed: int, ids: Ids, index: int, tokens: int) -> np.ndarray:
 def choose(logits: Tensor, draws: np.ndarray, temperature: float) -> np.ndarray:
     """One token for each row of `logits`, given its draws, [rows, LEVELS]."""
     highest = logits.amax(-1, keepdim=True)
-    if not highest.isfinite().all():
-        raise FloatingPointError
     if temperature == 0:
-        return logits.argmax(-1).cpu().numpy()
-    odds = (logits - highest).div_(temperature).exp_()
-    return _descend(odds, torch.as_tensor(draws, dtype=odds.dtype, device=odds.device)).cpu().numpy()
+        tokens = logits.argmax(-1)
+    else:
+        odds = (logits - highest).div_(temperature).exp_().nan_to_num_(1)  # NaN would lead out of the tree
+        tokens = _descend(odds, torch.as_tensor(draws, dtype=odds.dtype, device=odds.device))
+    return tokens.where(highest[:, 0].isfinite(), OVERFLOWED).cpu().numpy()
 
 
 def _descend(odds: Tensor, draws: Tensor) -> Tensor:

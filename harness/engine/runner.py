@@ -21,7 +21,7 @@ from harness.engine.edits import Edits
 from harness.engine.limits import check_request, length_of
 from harness.engine.network import Network, Unsupported
 from harness.engine.precision import HALF, in_float32
-from harness.engine.sampling import ENDED, sample_group
+from harness.engine.sampling import ENDED, answer_in, sample_group
 from harness.engine.scoring import score_group
 from harness.errors import InputError, Problem, RunError
 from harness.prompts.prompt import Ids, Prompt
@@ -59,6 +59,7 @@ class Runner:
         self.packed = not settings.remote and self_check.may_pack(network)
         self._checked = 0  # the length of the longest sequence that the self-check has seen
         self._writing_checked: bool | None = None  # in the packed layout, or the plain one
+        self._dtype = self.model.dtype  # of the arithmetic
         self._halvings = 0
         self._noise: dict[tuple[Prompt, ...], float] = {}
         if not settings.remote:  # so that a model that cannot be run is refused as it loads
@@ -84,7 +85,17 @@ class Runner:
         whole: Collection[int] = (),
         progress: Progress = ignore_progress,
     ) -> Scores:
-        return self._score(score_group, prompts, variants, whole, progress)
+        shape = len(variants), len(prompts)
+        answers = max((len(prompt.answers) for prompt in prompts), default=0)
+        scores = Scores(np.empty((*shape, answers)), np.empty(shape), np.empty(shape))
+        if prompts and variants:
+            check_request(self.network, self.name, prompts, variants=variants)
+            marked = np.isin(np.arange(len(variants)), list(whole))
+            work = partial(score_group, edits=self._edits(variants), whole=marked, answers=answers)
+            for places, members, found in self._groups(work, prompts, progress):
+                for name, numbers in vars(found).items():
+                    getattr(scores, name)[:, places] = numbers[:, members]
+        return scores
 
     def capture(
         self,
@@ -110,7 +121,7 @@ class Runner:
         sampling: Sampling,
         *,
         progress: Progress = ignore_progress,
-    ) -> list[list[list[Ids]]]:
+    ) -> list[list[list[Ids | None]]]:
         written = np.full((len(variants), len(prompts), sampling.count, sampling.max_tokens), ENDED)
         if written.size:
             prompts = [replace(prompt, answers=()) for prompt in prompts]
@@ -119,11 +130,19 @@ class Runner:
             work = partial(sample_group, edits=self._edits(variants), sampling=distinct)
             for places, members, found in self._groups(work, prompts, progress, sampling.max_tokens):
                 written[:, places] = found[:, members]
-        return [[[tuple(ids[ids != ENDED].tolist()) for ids in each] for each in row] for row in written]
+        return [[list(map(answer_in, samples)) for samples in row] for row in written]
+
+    @contextmanager
+    def in_float32(self) -> Iterator[None]:
+        usual, self._dtype = self._dtype, torch.float32
+        try:
+            yield
+        finally:
+            self._dtype = usual
 
     def rounding_noise(self, prompts: Sequence[Prompt]) -> float:
         """The largest difference from the same weights run in float32, on prompts of every length."""
-        if self.model.dtype not in HALF or not prompts:
+        if self._dtype not in HALF or not prompts:
             return 0.0
         distinct = {replace(prompt, source=None) for prompt in prompts}
         by_length = sorted(distinct, key=lambda prompt: (len(prompt.ids), prompt.ids, prompt.answers))
@@ -135,30 +154,11 @@ class Runner:
     def _measure_noise(self, prompts: Sequence[Prompt]) -> float:
         if not all(prompt.answers for prompt in prompts):
             likeliest = self.sample(prompts, [()], Sampling(1, 1, 0, 0, frozenset()))[0]
-            prompts = [Prompt(prompt.ids, tuple(ids)) for prompt, ids in zip(prompts, likeliest, strict=True)]
-        half = self._score(score_group, prompts, [()], [0], ignore_progress)
-        full = self._score(_score_in_float32, prompts, [()], [0], ignore_progress)
+            prompts = [Prompt(p.ids, (ids or (0,),)) for p, (ids,) in zip(prompts, likeliest, strict=True)]
+        half = self.score(prompts, [()], whole=[0])
+        with self.in_float32():
+            full = self.score(prompts, [()], whole=[0])
         return float(np.abs(half.log_probs - full.log_probs).max())
-
-    def _score(
-        self,
-        work: Callable[..., Scores],
-        prompts: Sequence[Prompt],
-        variants: Sequence[Variant],
-        whole: Collection[int],
-        progress: Progress,
-    ) -> Scores:
-        shape = len(variants), len(prompts)
-        answers = max((len(prompt.answers) for prompt in prompts), default=0)
-        scores = Scores(np.empty((*shape, answers)), np.empty(shape), np.empty(shape))
-        if prompts and variants:
-            check_request(self.network, self.name, prompts, variants=variants)
-            marked = np.isin(np.arange(len(variants)), list(whole))
-            work = partial(work, edits=self._edits(variants), whole=marked, answers=answers)
-            for places, members, found in self._groups(work, prompts, progress):
-                for name, numbers in vars(found).items():
-                    getattr(scores, name)[:, places] = numbers[:, members]
-        return scores
 
     def _edits(self, variants: Sequence[Variant]) -> Edits:
         return Edits(variants, len(self.network.blocks), self.network.width)
@@ -170,6 +170,8 @@ class Runner:
         longest = max(prompts, key=length_of)
         length = length_of(longest, written)
         self._check(longest.ids, length, writes=written > 0)
+        if self._dtype != self.model.dtype:
+            work = partial(_widened, work)
         places: dict[Prompt, list[int]] = {}
         for place, prompt in enumerate(prompts):
             places.setdefault(prompt, []).append(place)
@@ -205,16 +207,11 @@ class Runner:
     def _fitting(self, length: int, attempt: Callable[[Budget], Result]) -> Result:
         """Halves the budget, for the rest of the run, until the attempt fits in memory."""
         while True:
-            budget = plan_budget(self.network, length, self.settings.memory_gb, self._halvings)
+            budget = plan_budget(self.network, self._dtype, length, self.settings.memory_gb, self._halvings)
             try:
                 return attempt(budget)
             except Unsupported as reason:
                 raise unsupported(self.name, reason) from reason
-            except FloatingPointError as error:
-                message = "the model's logits are not finite, so it cannot write an answer"
-                raise RunError(
-                    Problem(self.name, message, "use dtype: float32, or a smaller edit")
-                ) from error
             except (RuntimeError, MemoryError) as error:
                 if not out_of_memory(error):
                     raise
@@ -250,9 +247,9 @@ def _without_gradients(work: Callable[..., Result], *arguments: Any) -> Result:
         return work(*arguments)
 
 
-def _score_in_float32(network: Network, *arguments: Any, **options: Any) -> Scores:
+def _widened(work: GroupWork[Result], network: Network, *arguments: Any) -> Result:
     with in_float32(network.model.dtype):
-        return score_group(network, *arguments, **options)
+        return work(network, *arguments)
 
 
 def _named(device: torch.device) -> str:

@@ -6,14 +6,18 @@ import numpy as np
 
 from harness.engine import Progress, Sampling
 from harness.engine.budget import Budget, chunks
-from harness.engine.choosing import choose, uniforms
+from harness.engine.choosing import OVERFLOWED, choose, uniforms
 from harness.engine.edits import Edits
 from harness.engine.layout import lay_next
 from harness.engine.network import Network, Pass
 from harness.engine.trunk import Jobs, Trunk
-from harness.prompts.prompt import Prompt
+from harness.prompts.prompt import Ids, Prompt
 
 ENDED = -1
+
+
+def answer_in(written: np.ndarray) -> Ids | None:
+    return None if OVERFLOWED in written else tuple(written[written != ENDED].tolist())
 
 
 def sample_group(
@@ -68,12 +72,13 @@ def _write(
         ids = choose(logits, draws[running, step], sampling.temperature)
         ended[running] |= np.isin(ids, list(sampling.stop))
         written[running, step] = np.where(ended[running], ENDED, ids)
+        ended[running] |= ids == OVERFLOWED
         if ended.all() or step + 1 == sampling.max_tokens:
             break
         if trunk.packed:  # the model's own cache keeps all its rows
             going = ~ended[running]
             running, rows, ids, positions = running[going], rows[going], ids[going], positions[going]
-        layout = lay_next(last.layout, rows, ids, positions, trunk.families(samples[running]))
+        layout = lay_next(last.layout, rows, ids.clip(min=0), positions, trunk.families(samples[running]))
         rows = layout.rows
         changes = trunk.changes(samples[running], positions)
         last = network.run(Pass(layout, reads=rows, changes=changes, cache=last.cache, extends_cache=True))

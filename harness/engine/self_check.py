@@ -59,7 +59,7 @@ def check_writing(network: Network, ids: Ids, packed: bool, budget: Budget) -> N
             written = sample_group(
                 network, [prompt], packed, budget, ignore_progress, edits=edits, sampling=sampling
             ).ravel()
-            own = _own_log_probs(network, (*prompt.ids, *written[:-1]))
+            own = _own_log_probs(network, (*prompt.ids, *written[:-1].clip(min=0)))
         if np.array_equal(written, choose(own, uniforms(seed, prompt.ids, 0, ANSWER), temperature=1)):
             return
     raise Unsupported("writing token by token does not give its own logits")

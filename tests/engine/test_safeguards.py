@@ -84,6 +84,21 @@ def test_rounding_noise_is_the_distance_from_float32(folder_of, tmp_path, either
     assert engine.rounding_noise([Prompt(FIRST)]) > 0
 
 
+@pytest.mark.parametrize("remote", [False, "local"])
+def test_half_precision_weights_can_compute_in_float32(folder_of, tmp_path, either_layout, remote):
+    Reference(folder_of(either_layout), "bfloat16").model.save_pretrained(tmp_path)
+    reference, variants = Reference(tmp_path), VARIANTS[:3]
+    engine = engine_for(folder_of(either_layout), "bfloat16", remote=remote)
+    with engine.in_float32():
+        scores = engine.score(PROMPTS, variants, whole=range(3))
+        pooled = engine.capture(PROMPTS[:1], [3], ["mean"])
+        written = engine.sample(PROMPTS[:1], variants, GREEDY)
+    assert_close(scores.log_probs, expected_log_probs(reference, PROMPTS, variants), 2e-3)
+    assert_close(pooled[0, 0, 0], reference.pooled(FIRST, 3, "mean"), 2e-3)
+    assert written == [[[reference.write(PROMPTS[0], each, GREEDY.max_tokens)]] for each in variants]
+    assert np.abs(engine.capture(PROMPTS[:1], [3], ["mean"]) - pooled).max() > 1e-2
+
+
 def test_float32_has_no_rounding_noise(models_of):
     assert models_of("llama")[0].rounding_noise(PROMPTS) == 0
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pytest
@@ -7,8 +9,7 @@ import torch
 from scipy.stats import chisquare
 
 from harness.engine import Add, Sampling
-from harness.engine.choosing import choose, uniforms
-from harness.errors import RunError
+from harness.engine.choosing import OVERFLOWED, choose, uniforms
 from harness.prompts.prompt import Prompt
 from tests.engine.cases import PROMPTS, SHORT, VARIANTS, engine_for
 from tests.tiny import WIDTH
@@ -76,7 +77,19 @@ def test_the_model_s_generation_settings_cut_no_tail(models_of, folder_of, tmp_p
     assert np.isin(written, tail).mean() == pytest.approx(chances[tail].sum(), abs=0.04)
 
 
-def test_logits_that_overflow_write_no_answer(models_of):
+@pytest.mark.parametrize("temperature", [0, 1])
+def test_logits_that_overflow_write_no_answer(models_of, either_layout, temperature):
+    engine, sampling = models_of(either_layout)[0], replace(SAMPLING, temperature=temperature)
     overflow = (Add(1, np.full(WIDTH, np.inf), "last"),)
-    with pytest.raises(RunError, match="not finite"):
-        models_of("llama")[0].sample(PROMPTS, [overflow], SAMPLING)
+    unedited, edited = engine.sample(PROMPTS, [(), overflow], sampling)
+    (usual,) = engine.sample(PROMPTS, [()], sampling)
+    assert edited == [[None] * sampling.count] * len(PROMPTS)
+    for found, alone in zip(chain(*unedited), chain(*usual), strict=True):
+        assert found in (alone, None), "an overflow may take a neighbour with it, but never alter one"
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf])
+def test_one_logit_that_overflows_gives_no_token_for_its_row_alone(bad):
+    logits = torch.zeros(2, 300)
+    logits[0, 7], logits[1, 9] = bad, 100
+    assert choose(logits, uniforms(0, (), 0, 2), 1).tolist() == [OVERFLOWED, 9]
