@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import stat
 import uuid
 from pathlib import Path
@@ -11,6 +12,8 @@ from harness.errors import InputError, Problem
 
 MEGABYTE = 2**20
 ENCODINGS = ("utf-8", "cp1252")  # for a file without a byte order mark, the first that decodes it
+# Almost any bytes decode as Windows-1252. These are UTF-8's accents and quotes, or a word of another script.
+_NOT_WESTERN = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80|[\xc0-\xff]{5}")
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # `read_text` has its own message
 
@@ -36,12 +39,14 @@ def read_text(path: Path, limit: int) -> str:
     # Statistical detectors misread short files; this one tries the byte order mark, then ENCODINGS in order.
     from bs4.dammit import UnicodeDammit
 
-    decoded = UnicodeDammit(read_bytes(path, limit), user_encodings=ENCODINGS)
+    content = read_bytes(path, limit)
+    decoded = UnicodeDammit(content, user_encodings=ENCODINGS)
     text = decoded.unicode_markup or ""
     marked = decoded.detector.sniffed_encoding
     guessed = decoded.original_encoding not in ([marked] if marked else ENCODINGS)
-    if text and (guessed or decoded.contains_replacement_characters):
-        message = "this is not UTF-8, UTF-16 or Windows-1252 text"
+    garbled = decoded.original_encoding == "cp1252" and _NOT_WESTERN.search(content)
+    if text and (guessed or garbled or decoded.contains_replacement_characters):
+        message = "this is not UTF-8, UTF-16 or Windows-1252 text, or it mixes them"
         raise InputError(Problem(str(path), message, "save it as UTF-8"))
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
@@ -50,8 +55,20 @@ def read_text(path: Path, limit: int) -> str:
     return text
 
 
+def read_data(path: Path, limit: int) -> str:
+    """The text of a table, of JSON or of YAML, with every line ending as \\n."""
+    text = with_newlines(read_text(path, limit))
+    if text.lstrip().startswith("```"):
+        message = "the file starts with a Markdown code fence"
+        raise InputError(Problem(str(path), message, "remove the lines that start with ```"))
+    return text
+
+
+def too_deep(place: str, limit: int) -> InputError:
+    return InputError(Problem(place, f"values nest past the limit of {limit} levels", "flatten them"))
+
+
 def with_newlines(text: str) -> str:
-    """With every line ending as \\n."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from harness.data.layout import Layout, Side
-from harness.data.records import Flaw, Record, column_of
+from harness.data.records import MOST_PROBLEMS, Flaw, Record
 from harness.data.words import digest_of, folded, tidy, words_key
 from harness.errors import InputError, Problem, listed, suggest
-from harness.plan.templates import columns_in, fill
-
-MOST_PROBLEMS = 20
+from harness.plan.templates import column_name, columns_in, fill
 
 
 @dataclass(slots=True)
@@ -47,10 +45,10 @@ def draft_rows(layout: Layout) -> tuple[list[Draft], dict[str, int], list[Proble
 def _where(layout: Layout) -> list[Record]:
     kept = records = layout.source.records
     problems = []
-    for name, given in layout.entry.get("where", {}).items():
-        column = column_of(name)
+    for name, values in layout.entry["where"].items():
+        column = column_name(name)
         present = {_folded_cell(record, column) for record in records}
-        wanted = {folded(value): value for value in _as_list(given)}
+        wanted = {folded(value): value for value in values}
         for value in sorted(wanted.keys() - present):
             message = f"no row of {layout.source.path} has {wanted[value]!r} in the column {column!r}"
             problems.append(Problem(layout.place("where", name), message, _nearest(value, present)))
@@ -61,10 +59,6 @@ def _where(layout: Layout) -> list[Record]:
     if problems:
         raise InputError(*problems)
     return kept
-
-
-def _as_list(given: object) -> list[str]:
-    return [str(value) for value in (given if isinstance(given, list) else [given])]
 
 
 def _folded_cell(record: Record, column: str) -> str | None:
@@ -83,8 +77,8 @@ class _Labels:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._contrast: list[str] = layout.entry.get("contrast") or []
-        lines = (*layout.plan.data["gates"].values(), *layout.plan.data["criteria"].values())
-        named = [str(line["label"]) for line in lines if line.get("label", "each") != "each"]
+        criteria = (*layout.plan.data["gates"].values(), *layout.plan.data["criteria"].values())
+        named = [criterion["label"] for criterion in criteria if criterion.get("label", "each") != "each"]
         self._spellings = {folded(label): label for label in (*named, *layout.sides, *self._contrast)}
         self._exact = {tidy(label): label for label in (*layout.sides, *self._contrast)}  # as in [A, a]
         self._met: Counter[str | None] = Counter()

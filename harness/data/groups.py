@@ -54,6 +54,7 @@ def own_group(draft: Draft) -> str:
 
 def merged(groups: Sequence[str], likeness: Sequence[Hashable]) -> list[str]:
     """Each row's group, once groups with rows that are alike are one. The least of their names stands."""
+    # SciPy has a disjoint set, but importing it takes longer than the rest of reading the rows.
     parent = {group: group for group in groups}
 
     def root(group: str) -> str:

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from harness.data.records import SIZE_LIMIT
 from harness.errors import InputError, Problem
+from harness.files import read_data, too_deep
 from harness.plan.yaml_reader import DEPTH_LIMIT
 
 # An object is a tuple of its items, so that a repeated key is seen.
@@ -14,9 +16,9 @@ _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
-def json_rows(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+def json_rows(path: Path) -> Iterator[tuple[int, Any]]:
     """The items of one list, or else one value after another. The file's suffix does not tell which."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = read_data(path, SIZE_LIMIT)
     at = _skip(text, 0)
     in_list = text.startswith("[", at)
     at = _skip(text, at + in_list)
@@ -25,7 +27,7 @@ def json_rows(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         while not text.startswith("]", at) if in_list else at < len(text):
             line, counted = line + text.count("\n", counted, at), at
             value, at = _DECODER.raw_decode(text, at)
-            if _too_deep(value):
+            if _is_too_deep(value):
                 raise RecursionError
             yield line, value
             at = _skip(text, at)
@@ -40,8 +42,7 @@ def json_rows(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         fix = 'write each row as {"text": "…"}, with double quotes, and \\n for a line break'
         raise InputError(Problem(place, f"this is not valid JSON: {error.msg}", fix)) from error
     except RecursionError as error:
-        message = f"values nest past the limit of {DEPTH_LIMIT} levels"
-        raise InputError(Problem(f"{path}:{line}", message, "flatten them")) from error
+        raise too_deep(f"{path}:{line}", DEPTH_LIMIT) from error
 
 
 def _skip(text: str, at: int) -> int:
@@ -49,7 +50,7 @@ def _skip(text: str, at: int) -> int:
     return space.end() if space else at
 
 
-def _too_deep(value: Any) -> bool:
+def _is_too_deep(value: Any) -> bool:
     level = [value]
     for _ in range(DEPTH_LIMIT):
         inner = [item for outer in level if isinstance(outer, list) for item in outer]

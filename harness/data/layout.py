@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from harness.data.records import Source, column_of
+from harness.data.records import Source
 from harness.data.usage import Usage, usage_of
 from harness.errors import Problem, listed, suggest
 from harness.plan.model import Entry, Keys, Plan
-from harness.plan.templates import columns_in
+from harness.plan.templates import braced_text, column_name, columns_in
 
 ROLES = ("label", "pair", "group")
 Side = dict[str, str]  # column → the template that sets it
@@ -34,7 +34,7 @@ class Layout:
     @cached_property
     def sides(self) -> dict[str, Side]:
         return {
-            label: {column_of(column): template for column, template in side.items()}
+            label: {column_name(column): template for column, template in side.items()}
             for label, side in self.entry.get("sides", {}).items()
         }
 
@@ -47,7 +47,7 @@ class Layout:
     def roles(self) -> dict[str, str]:
         """Label, pair and group → its column, for those that the set has."""
         columns = {
-            role: column_of(self._given(role)) for role in ROLES if not (role == "label" and self.sides)
+            role: column_name(self._given(role)) for role in ROLES if not (role == "label" and self.sides)
         }
         return {role: column for role, column in columns.items() if column in self.available}
 
@@ -59,7 +59,7 @@ class Layout:
     def text_columns(self) -> list[str]:
         """The columns that the text is made of. Without a text column, those that the model reads."""
         if self._has_text:
-            return columns_in(self.text_template or "") or [column_of(self._given("text"))]
+            return columns_in(self.text_template or "") or [column_name(self._given("text"))]
         return sorted(self.usage.prompts or self.usage.columns or self._other_columns)
 
     @cached_property
@@ -67,8 +67,7 @@ class Layout:
         """The columns by whose words a row is known."""
         columns = set(self.text_columns)
         if not self._has_text:  # so that every set of the file knows a row alike, whatever its readouts
-            sets = self.plan.data["sets"]
-            kin = (name for name in sets if self.plan.resolve(sets[name]["file"]) == self.source.path)
+            kin = (name for name in self.plan.data["sets"] if self.plan.share_a_file(name, self.name))
             columns |= self.available & {
                 column for name in kin for column in usage_of(self.plan, name).prompts
             }
@@ -86,19 +85,26 @@ class Layout:
     def problems(self) -> Iterator[Problem]:
         in_file = set(self.source.columns)
         here: Keys = ("sets", self.name)
-        for column in self.entry.get("where", {}):
-            yield from self._missing([column_of(column)], (*here, "where", column), in_file)
+        for column in self.entry["where"]:
+            yield from self._missing([column_name(column)], (*here, "where", column), in_file)
         for label, side in self.entry.get("sides", {}).items():
             for column, template in side.items():
                 yield from self._missing(columns_in(template), (*here, "sides", label, column), in_file)
         for role in ROLES:
             if self._is_named(role) or (role == "label" and self.entry.get("contrast") and not self.sides):
-                yield from self._missing([column_of(self._given(role))], (*here, "columns", role), role=role)
+                yield from self._missing(
+                    [column_name(self._given(role))], (*here, "columns", role), role=role
+                )
         if self._has_text or not self.text_columns:
             columns = self.text_columns or ["text"]
             yield from self._missing(columns, (*here, "columns", "text"), role="text")
         for column in self.cell_columns:
             yield from self._missing([column], self.usage.columns[column])
+        for keys, template in (*_own_templates(self.plan, self.name), *self.usage.templates):
+            for text in (text for text in braced_text(template) if column_name(text) in self.available):
+                message = f"{{{text}}} would stay as it is typed, since a template cannot name that column"
+                fix = "rename the column, with only letters, digits, spaces, `_`, `.` and `-`"
+                yield Problem(self.plan.place(*keys), message, fix)
 
     def _missing(
         self, columns: list[str], keys: Keys, among: set[str] | None = None, role: str | None = None
@@ -115,7 +121,7 @@ class Layout:
             yield Problem(self.plan.place(*keys), message, fix)
 
     def _given(self, role: str) -> str:
-        return self.entry.get("columns", {}).get(role) or role
+        return self.entry["columns"].get(role) or role
 
     def _is_named(self, role: str) -> bool:
         return self._given(role) != role or ("sets", self.name, "columns", role) in self.plan.places
@@ -129,13 +135,18 @@ class Layout:
         return self.available - {*self.roles.values(), "about"}
 
 
+def _own_templates(plan: Plan, name: str) -> Iterator[tuple[Keys, str]]:
+    entry = plan.data["sets"][name]
+    if "text" in entry["columns"]:
+        yield ("sets", name, "columns", "text"), entry["columns"]["text"]
+    for label, side in entry.get("sides", {}).items():
+        for column, template in side.items():
+            yield ("sets", name, "sides", label, column), template
+
+
 def named_columns(plan: Plan, name: str) -> set[str]:
     """The names that a set may look for in its file's header."""
     entry = plan.data["sets"][name]
-    given = list(entry.get("columns", {}).values())
-    templates = [
-        *given,
-        *(template for side in entry.get("sides", {}).values() for template in side.values()),
-    ]
-    names = [*given, *entry.get("where", {}), *(column for text in templates for column in columns_in(text))]
-    return {"text", *ROLES, *map(column_of, names), *usage_of(plan, name).columns}
+    in_templates = (column for _, template in _own_templates(plan, name) for column in columns_in(template))
+    given = map(column_name, (*entry["columns"].values(), *entry["where"]))
+    return {"text", *ROLES, *given, *in_templates, *usage_of(plan, name).columns}

@@ -3,17 +3,16 @@
 import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import Problem
-from harness.files import MEGABYTE
-from harness.plan.templates import column_name
+from harness.files import MEGABYTE, with_newlines
 
 SIZE_LIMIT = 32 * MEGABYTE
 MOST_ROWS = 200_000
 LONGEST_CELL = 1_000_000
+MOST_PROBLEMS = 20  # of one set
 
 
 class Flaw(NamedTuple):
@@ -43,14 +42,9 @@ class Source:
     spaced: bool = False  # a table typed as `a, b, c`, whose cells lost their leading spaces
 
 
-@lru_cache(maxsize=2**14)
-def column_of(header: str) -> str:
-    return column_name(unicodedata.normalize("NFC", header).replace("\ufeff", ""))
-
-
 def clean(text: str) -> Cell:
     """The text without what saving a file changes: its line endings and its Unicode normal form."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = with_newlines(text)
     if len(text) > LONGEST_CELL:
         return TOO_LONG
     if text.isascii():

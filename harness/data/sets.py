@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from itertools import chain, compress, islice
 from pathlib import Path
 
-from harness.data.drafts import MOST_PROBLEMS, Draft, draft_rows
+from harness.data.drafts import Draft, draft_rows
 from harness.data.groups import merged, own_group, respell, structure_problems
 from harness.data.layout import Layout, named_columns
 from harness.data.masking import Masker
+from harness.data.records import MOST_PROBLEMS
 from harness.data.rows import Row, RowSet
 from harness.data.share import in_share
 from harness.data.sources import read_source
@@ -57,12 +58,11 @@ def _read_set(layout: Layout) -> RowSet:
     groups = [own_group(draft) for draft in drafts]
     if merging:
         groups = merged(groups, [draft.key for draft in drafts])
-    if stretch := entry.get("share"):
-        drafts, groups = _take_share(layout, drafts, groups, stretch)
+    drafts, groups = _take_share(layout, drafts, groups)
 
-    masker = Masker(entry.get("mask") or {})
+    masker = Masker(entry["mask"])
     cells = [{column: masker(cell) for column, cell in draft.cells.items()} for draft in drafts]
-    if merging and entry.get("mask"):  # after the share, which must not depend on the mask
+    if merging and entry["mask"]:  # after the share, which must not depend on the mask
         groups = merged(groups, [words_key([masked["text"]]) for masked in cells])
     rows = (
         Row(masked, draft.label, draft.pair, group, draft.key, draft.place, draft.about)
@@ -93,10 +93,8 @@ def _in_order(drafts: list[Draft], contrast: tuple[str, ...]) -> list[Draft]:
     return sorted(drafts, key=content)
 
 
-def _take_share(
-    layout: Layout, drafts: list[Draft], groups: list[str], stretch: list[float]
-) -> tuple[list[Draft], list[str]]:
-    kept = in_share(drafts, groups, stretch, layout.plan.data["seed"])
+def _take_share(layout: Layout, drafts: list[Draft], groups: list[str]) -> tuple[list[Draft], list[str]]:
+    kept = in_share(drafts, groups, layout.entry["share"], layout.plan.data["seed"])
     labels = {draft.label for draft in compress(drafts, kept)}
     lost = [label for label in layout.entry.get("contrast") or () if label not in labels]
     if lost or not labels:

@@ -1,21 +1,29 @@
 """Reading a data file by its format."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from harness.data.decimal_commas import undo_decimal_commas
 from harness.data.json_rows import json_rows
-from harness.data.records import MOST_ROWS, NESTED, SIZE_LIMIT, Cell, Flaw, Record, Source, clean, column_of
-from harness.data.tables import MOST_PROBLEMS, header_problems, read_table, too_many_rows
+from harness.data.records import (
+    MOST_PROBLEMS,
+    MOST_ROWS,
+    NESTED,
+    SIZE_LIMIT,
+    Cell,
+    Flaw,
+    Record,
+    Source,
+    clean,
+)
+from harness.data.tables import header_problems, read_table, too_many_rows
 from harness.errors import InputError, Problem
-from harness.files import MEGABYTE, read_text
+from harness.files import MEGABYTE
+from harness.plan.templates import column_name
 from harness.plan.yaml_reader import Node, read_yaml
 
 YAML_LIMIT = 2 * MEGABYTE  # YAML is parsed at a few seconds a megabyte
-
-_DECIMAL_COMMA = re.compile(r"\s*[-+]?\d+,\d+([eE][-+]?\d+)?\s*")
-_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
 
 
 def read_source(path: Path, expected: Collection[str] = ()) -> Source:
@@ -24,7 +32,7 @@ def read_source(path: Path, expected: Collection[str] = ()) -> Source:
         case ".csv" | ".tsv" | ".tab" | ".txt":
             return _from_table(path, expected)
         case ".json" | ".jsonl" | ".ndjson":
-            return _from_items(path, json_rows(path, read_text(path, SIZE_LIMIT)))
+            return _from_items(path, json_rows(path))
         case ".yaml" | ".yml":
             return _from_items(path, _yaml_rows(read_yaml(path, YAML_LIMIT)))
         case ".parquet" | ".pq":
@@ -37,30 +45,15 @@ def read_source(path: Path, expected: Collection[str] = ()) -> Source:
 
 def _from_table(path: Path, expected: Collection[str]) -> Source:
     table = read_table(path, SIZE_LIMIT, expected, MOST_ROWS)
-    columns = list(map(column_of, table.header))
+    columns = list(map(column_name, table.header))
     rows = [list(map(clean, cells)) for _, cells in table.rows]
     if table.separator == ";" and len(columns) > 1:
-        _undo_decimal_commas(rows)
+        undo_decimal_commas(rows)
     records = [
         Record(f"{path}:{line}", dict(zip(columns, cells, strict=True)))
         for (line, _), cells in zip(table.rows, rows, strict=True)
     ]
     return Source(path, list(filter(None, columns)), records, table.problems, table.spaced)
-
-
-def _undo_decimal_commas(rows: list[list[Cell]]) -> None:
-    """A spreadsheet parts cells with semicolons where it writes 0.5 as 0,5."""
-    found = [
-        (row, at, cell)
-        for row in rows
-        for at, cell in enumerate(row)
-        if isinstance(cell, str) and "," in cell and _DECIMAL_COMMA.fullmatch(cell)
-    ]
-    certain = any(not _THOUSANDS.fullmatch(cell) for _, _, cell in found)
-    fix = "write it with a decimal point, or save the file with commas between the cells"
-    for row, at, cell in found:
-        doubt = Flaw(f"holds {cell!r}, whose comma could mark decimals or thousands", fix)
-        row[at] = cell.replace(",", ".") if certain else doubt
 
 
 def _yaml_rows(root: Node) -> Iterator[tuple[int, Any]]:
@@ -93,7 +86,7 @@ def _from_items(path: Path, rows: Iterable[tuple[int, Any]]) -> Source:
             problems.append(Problem(place, "this row does not map columns to cells", fix))
         elif items:
             problems += header_problems(place, [name for name, _ in items])
-            cells = {column_of(name): _cell(value) for name, value in items}
+            cells = {column_name(name): _cell(value) for name, value in items}
             columns |= cells
             if any(isinstance(cell, Flaw) or cell.strip() for cell in cells.values()):
                 records.append(Record(place, cells))

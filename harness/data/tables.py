@@ -9,8 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.errors import InputError, Problem
-from harness.files import read_text
+from harness.data.records import MOST_PROBLEMS
+from harness.errors import InputError, Problem, counted
+from harness.files import read_data
 from harness.plan.templates import column_name
 
 SEPARATORS = ",;\t|"
@@ -18,7 +19,6 @@ TITLE_ROWS = 20  # the most that may stand above the header
 SAMPLE_ROWS = 200
 SAMPLE_CHARACTERS = 2**20
 MOST_COLUMNS = 10_000
-MOST_PROBLEMS = 10
 
 _QUOTED = re.compile(r'(?:"[^"]*")++')
 
@@ -31,21 +31,18 @@ class TableRow(NamedTuple):
 @dataclass(frozen=True)
 class Table:
     header: list[str]  # without padding; a column may have no name
-    header_line: int
     rows: list[TableRow]  # each as long as the header
     separator: str
-    title: list[str]  # what stands above the header
     spaced: bool  # every separator was followed by a space, which is dropped
     problems: list[Problem]  # repeated headers, and the first ragged rows; no ragged row is in `rows`
 
 
 def read_table(path: Path, limit: int, expected: Collection[str] = (), most_rows: int = 1_000_000) -> Table:
     """`expected` holds the `column_name`s that the caller looks for, which tell the header from a title."""
-    text = read_text(path, limit).replace("\r\n", "\n").replace("\r", "\n")
+    text = read_data(path, limit)
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    sample = text[:SAMPLE_CHARACTERS]
-    separator, header_line = _layout(path, sample, expected)
-    *title, body = text.split("\n", header_line - 1)
+    separator, header_line = _find_header(path, text[:SAMPLE_CHARACTERS], expected)
+    body = text.split("\n", header_line - 1)[-1]
     spaced = _is_spaced(body[:SAMPLE_CHARACTERS], separator)
 
     def parse(quotes: bool) -> Table:
@@ -53,9 +50,8 @@ def read_table(path: Path, limit: int, expected: Collection[str] = (), most_rows
         header = next(rows).cells
         header = [name.strip() for name in header[: _filled(header)]]
         kept, ragged = _even_rows(path, header, rows, most_rows)
-        above = [words for line in title if (words := line.strip(f'{separator} "'))]
         problems = [*header_problems(f"{path}:{header_line}", header), *ragged]
-        return Table(header, header_line, kept, separator, above, spaced, problems)
+        return Table(header, kept, separator, spaced, problems)
 
     try:
         return parse(quotes=True)
@@ -122,7 +118,7 @@ def _even_rows(
         elif len(problems) < MOST_PROBLEMS:
             short = len(cells) < width
             size = len(cells) if short else _filled(cells)
-            message = f"this row has {size} cell{'s' * (size != 1)}, and the header {width}"
+            message = f"this row has {counted(size, 'cell')}, and the header {width}"
             fix = "put quotes around a cell that holds the separator or a line break"
             problems.append(
                 Problem(f"{path}:{line}", message, f"add the missing cells, or {fix}" if short else fix)
@@ -148,7 +144,7 @@ def _sample_rows(sample: str, separator: str) -> Iterator[TableRow]:
         line = reader.line_num + 1
 
 
-def _layout(path: Path, sample: str, expected: Collection[str]) -> tuple[str, int]:
+def _find_header(path: Path, sample: str, expected: Collection[str]) -> tuple[str, int]:
     """The separator and the header's line: where the expected names are, else what most rows below fit.
 
     A dialect sniffer cannot do this: it is misled by a title, and by the commas in prose.

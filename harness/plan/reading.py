@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError, Problem
-from harness.files import MEGABYTE, read_text
+from harness.files import MEGABYTE, read_data
 from harness.plan import walking
 from harness.plan.definitions import Schema
 from harness.plan.faults import Fault
@@ -30,7 +30,7 @@ MOST_PROBLEMS = 200
 def read_plan(path: Path, step_schemas: Mapping[str, Schema], overrides: Sequence[str] = ()) -> Plan:
     """Raises `InputError` only for a file that cannot be read as a plan at all. See `Plan.problems`."""
     require_plan(path)
-    parsed = parse_yaml(read_text(path, SIZE_LIMIT), str(path))
+    parsed = parse_yaml(read_data(path, SIZE_LIMIT), str(path))
     root = only_document(parsed, str(path))
     if not isinstance(root.content, dict):
         fact = "the file is empty" if root.is_null else "the file does not hold a mapping of keys"

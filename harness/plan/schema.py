@@ -14,6 +14,7 @@ from harness.plan.definitions import (
     two,
     typed,
 )
+from harness.plan.templates import PLAIN_READOUT
 
 SECTIONS = ("sets", "readouts", "directions", "steps", "gates", "criteria")
 # `007` and `true` are text where the plan takes text, but an editor sees a number and a boolean.
@@ -119,10 +120,10 @@ _SAMPLE = mapping(
 _READOUT = mapping(
     "How a row becomes a prompt, and the model's answer a number.",
     {
-        "prompt": ref("template", "A template over the row's columns.", default="{text}"),
+        "prompt": ref("template", "A template over the row's columns.", default=PLAIN_READOUT["prompt"]),
         "chat": typed("boolean", "Send the prompt as the user's turn of the chat template.", default=False),
         "system": ref("template", "With `chat`: a template for the system turn."),
-        "prefill": ref("template", "A template that starts the answer.", default=""),
+        "prefill": ref("template", "A template that starts the answer.", default=PLAIN_READOUT["prefill"]),
         "scale": two({"type": "integer"}, "The mean of the integers in this range, weighted by probability."),
         "logit_diff": two(ref("label"), "log p(first answer) − log p(second answer).", uniqueItems=True),
         "probability": some(

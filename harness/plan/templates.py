@@ -1,27 +1,39 @@
 """Templates over a row's columns: `{name}` is a column, `{{` and `}}` are braces, `${…}` is plain text."""
 
-import re
+import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 
-_FIELD = re.compile(r"\$\{[^{}]*\}|(?P<brace>\{\{|\}\})|\{ *(?P<column>\w[\w .-]*)\}")
+import regex
+
+# Unlike that of `re`, this \w takes combining marks, without which no Hindi or Thai word is whole.
+_FIELD = regex.compile(
+    r"\$\{[^{}]*\}|(?P<brace>\{\{|\}\})|\{ *(?P<column>\w[\w .-]*)\}|\{(?P<text>[^{}]+)\}(?!\})"
+)
 
 # What a readout's templates are by default, and so how rows are framed where there is no readout.
 PLAIN_READOUT = {"prompt": "{text}", "prefill": ""}
 
 
+@lru_cache(maxsize=2**14)
 def column_name(header: str) -> str:
-    """Columns are matched whatever their letter case and padding."""
-    return " ".join(header.split()).casefold()
+    """Columns are matched whatever their letter case, padding and Unicode normal form."""
+    return " ".join(unicodedata.normalize("NFC", header).replace("\ufeff", "").split()).casefold()
 
 
 def columns_in(template: str) -> list[str]:
     return [column_name(field["column"]) for field in _FIELD.finditer(template) if field["column"]]
 
 
+def braced_text(template: str) -> list[str]:
+    """What stands in braces and stays text, since it holds punctuation that a column's name may not."""
+    return [field["text"] for field in _FIELD.finditer(template) if field["text"]]
+
+
 def fill(template: str, cells: Mapping[str, str]) -> str:
     """One pass, so that braces in a cell stay text."""
 
-    def replacement(field: re.Match[str]) -> str:
+    def replacement(field: regex.Match[str]) -> str:
         if field["column"]:
             return cells[column_name(field["column"])]
         return field["brace"][0] if field["brace"] else field[0]

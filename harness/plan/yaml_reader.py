@@ -14,7 +14,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.reader import ReaderError
 
 from harness.errors import InputError, Problem
-from harness.files import MEGABYTE, read_text
+from harness.files import MEGABYTE, read_data, too_deep
 
 DEPTH_LIMIT = 50
 # Aliases may add a megabyte, or ten times the file's own length. A value counts as its text plus VALUE_SIZE.
@@ -71,7 +71,7 @@ class Parsed:
 
 def read_yaml(path: Path, limit: int) -> Node:
     """The file's one document. Use `parse_yaml` to allow several, or duplicate keys."""
-    parsed = parse_yaml(read_text(path, limit), str(path))
+    parsed = parse_yaml(read_data(path, limit), str(path))
     if parsed.duplicates:
         raise InputError(*parsed.duplicates)
     return only_document(parsed, str(path))
@@ -119,14 +119,16 @@ def _syntax_problem(error: MarkedYAMLError, text: str, name: str) -> Problem:
     advice = "check the indentation and brackets; quote text that starts with { or [, or holds `: ` or ` #`"
     if text[mark.index : mark.index + 1] == "\t":
         message, advice = "YAML does not allow a tab here", "use spaces"
-    elif text.startswith("```", mark.index):
-        message, advice = "this is a Markdown code fence, not YAML", "remove the lines that start with ```"
     elif odd := _NO_BREAK_SPACE.search(text):
         line = text.count("\n", 0, odd.start()) + 1
         advice = f"line {line} has a no-break space where YAML needs a plain one: replace it"
     elif "double-quoted" in (error.context or ""):
         advice = "put text that holds backslashes in single quotes"
-    return Problem(f"{name}:{mark.line + 1}:{mark.column + 1}", message, advice)
+    return Problem("{}:{}:{}".format(name, *_position(mark)), message, advice)
+
+
+def _position(mark: Any) -> tuple[int, int]:
+    return mark.line + 1, mark.column + 1
 
 
 @dataclass
@@ -142,7 +144,7 @@ class _Builder:
     deepest: int = 0
 
     def node(self, event: Any, depth: int) -> Node:
-        line, column = event.start_mark.line + 1, event.start_mark.column + 1
+        line, column = _position(event.start_mark)
         if isinstance(event, events.AliasEvent):
             return replace(self._alias(event, depth), line=line, column=column)
         size_before, deepest_before, self.deepest = self.size, self.deepest, 0
@@ -186,12 +188,13 @@ class _Builder:
     def _alias(self, event: Any, depth: int) -> Node:
         if event.anchor not in self.anchors:
             message = f"no finished anchor &{event.anchor} comes before this alias"
-            raise self._refusal(event, message, "define the anchor first, or quote text that starts with *")
+            advice = "define the anchor first, or quote text that starts with *"
+            raise InputError(Problem(self._place(event), message, advice))
         node, size, height = self.anchors[event.anchor]
         self.allowance -= size
         if self.allowance < 0:
             message = f"aliases expand past the limit of 1 MB or {ALIAS_FACTOR} times the file's size"
-            raise self._refusal(event, message, "use fewer aliases inside aliases")
+            raise InputError(Problem(self._place(event), message, "use fewer aliases inside aliases"))
         self._grow(event, size, depth + height)
         return node
 
@@ -199,8 +202,7 @@ class _Builder:
         self.size += size
         self.deepest = max(self.deepest, depth)
         if depth > DEPTH_LIMIT:
-            raise self._refusal(event, f"values nest past the limit of {DEPTH_LIMIT} levels", "flatten them")
+            raise too_deep(self._place(event), DEPTH_LIMIT)
 
-    def _refusal(self, event: Any, message: str, advice: str) -> InputError:
-        mark = event.start_mark
-        return InputError(Problem(f"{self.name}:{mark.line + 1}:{mark.column + 1}", message, advice))
+    def _place(self, event: Any) -> str:
+        return "{}:{}:{}".format(self.name, *_position(event.start_mark))

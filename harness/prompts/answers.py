@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 from tokenizers import Encoding
 
+from harness.data.usage import ANSWER_KEYS
 from harness.plan.model import Entry
 from harness.plan.templates import fill
 from harness.prompts.prompt import Ids, Prompt
@@ -18,14 +19,14 @@ def answer_templates(readout: Entry) -> list[str]:
     if "scale" in readout:
         low, high = readout["scale"]
         return [str(number) for number in range(low, high + 1)]
-    return list(readout.get("logit_diff") or readout.get("probability") or ())
+    return [answer for key in ANSWER_KEYS for answer in readout.get(key, ())]
 
 
 def run_together(readout: Entry, cells: Mapping[str, str]) -> str | None:
     """The prompt's last word with an answer, if no space parts them: a slip, or a word's ending."""
     # A chat's own text ends in its template's opening of the answer.
-    prompt = "" if readout.get("chat") else readout.get("prompt", "{text}")
-    last = _LAST_WORD.search((fill(prompt, cells) + fill(readout.get("prefill", ""), cells))[-21:])
+    prompt = "" if readout["chat"] else readout["prompt"]
+    last = _LAST_WORD.search((fill(prompt, cells) + fill(readout["prefill"], cells))[-21:])
     answers = (fill(template, cells) for template in answer_templates(readout))
     joined = next(filter(_WORD.match, answers), None)
     return last[0] + joined if last and joined else None

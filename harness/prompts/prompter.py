@@ -7,9 +7,10 @@ from itertools import islice
 from tokenizers import Encoding
 
 from harness.data.rows import Row
-from harness.errors import InputError, Problem, suggest
+from harness.errors import InputError, Problem
+from harness.plan.faults import shown
 from harness.plan.model import Entry
-from harness.plan.templates import columns_in
+from harness.plan.templates import PLAIN_READOUT
 from harness.prompts.answers import answer_templates, split_answers
 from harness.prompts.chat import chat_text
 from harness.prompts.configuration import language_config, read_settings, shape_of, token_ids
@@ -54,10 +55,8 @@ class Prompter:
 
     def encode(self, readout: Entry, rows: Sequence[Row], place: str) -> list[Prompt]:
         """`place` is the readout's. The error names the rows that cannot be read as the plan says."""
+        readout = {**PLAIN_READOUT, **readout}
         answers = answer_templates(readout)
-        _check_columns(
-            [readout.get(key, "") for key in ("prompt", "system", "prefill")] + answers, rows, place
-        )
         prompts = []
         problems: dict[str, list[Problem]] = defaultdict(list)
         for at in range(0, len(rows), ROWS_A_BATCH):
@@ -84,13 +83,13 @@ class Prompter:
 
     def _text(self, readout: Entry, row: Row, place: str) -> str:
         fill, vocabulary = self._encoder.fill, self._vocabulary
-        text = fill(readout.get("prompt", "{text}"), row.cells)
+        text = fill(readout["prompt"], row.cells)
         if readout.get("chat"):
             system = fill(readout["system"], row.cells) if "system" in readout else None
             text = chat_text(
                 vocabulary.chat_template, system, text, tokens=vocabulary.named, date=self._date, place=place
             )
-        return text + fill(readout.get("prefill", ""), row.cells)
+        return text + fill(readout["prefill"], row.cells)
 
     def _started(self, ids: Ids, chat: bool) -> Ids:
         """With the BOS once or not at all."""
@@ -136,24 +135,10 @@ class Prompter:
         return None
 
 
-def _check_columns(templates: list[str], rows: Sequence[Row], place: str) -> None:
-    needed = dict.fromkeys(column for template in templates for column in columns_in(template))
-    for row in rows:
-        if missing := [column for column in needed if column not in row.cells]:
-            where = f"the row at {row.place}" if row.place else "a row"
-            raise InputError(
-                *(
-                    Problem(place, f"{where} has no column {name!r}", suggest(name, row.cells))
-                    for name in missing
-                )
-            )
-
-
 def _first(alike: list[Problem], place: str) -> list[Problem]:
     more = Problem(place, f"{len(alike) - ROWS_NAMED:,} more rows have that problem", alike[0].help)
     return alike if len(alike) <= ROWS_NAMED else [*alike[:ROWS_NAMED], more]
 
 
 def _excerpt(text: str) -> str:
-    text = text.replace(MARK, "")
-    return repr(text if len(text) <= 40 else text[:40] + "…")
+    return shown(text.replace(MARK, ""))

@@ -2,17 +2,20 @@
 
 import csv
 import io
+import json
 
 from msgspec.structs import replace
 
 from harness.data.sets import read_sets
-from harness.plan.model import Plan
+from harness.plan.reading import read_plan
+from harness.steps import step_schemas
 
-SECTIONS = ("sets", "readouts", "directions", "steps", "gates", "criteria")
 
-
-def plan_of(folder, **data):
-    return Plan(folder / "plan.yaml", {"seed": 0, **{section: {} for section in SECTIONS}, **data})
+def plan_of(folder, **keys):
+    (folder / "plan.yaml").write_text(json.dumps({"format": 1, "model": {"id": "unused"}, **keys}))
+    plan = read_plan(folder / "plan.yaml", step_schemas())
+    assert plan.problems == ()
+    return plan
 
 
 def as_csv(rows, **dialect):

@@ -23,7 +23,8 @@ def test_valid_utf8_is_never_misread(path, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le"])
 @pytest.mark.parametrize(
-    "text", ["é", "José", "“naïve” – £5…\r\n", '<?xml encoding="koi8-r"?>ü', "~{a+b-\x1b"]
+    "text",
+    ["é", "José", "„Gruß“ aus SÃO PAULO", "“naïve” – £5…\r\n", '<?xml encoding="koi8-r"?>ü', "~{a+b-\x1b"],
 )
 def test_encodings_come_out_right(path, text, encoding):
     mark = "\ufeff" if encoding.endswith("e") else ""
@@ -36,6 +37,9 @@ def test_encodings_come_out_right(path, text, encoding):
     [
         ("text".encode("utf-16-le"), "byte order mark"),
         (b"a\x81\x8d\xff", "Windows-1252"),
+        ("café\n".encode() + "café\n".encode("cp1252"), "mixes them"),
+        ("It’s\n".encode() + "It’s\n".encode("cp1252"), "mixes them"),
+        ("хороший фильм".encode("cp1251"), "not UTF-8"),
         (b"x" * 101, "limit"),
         (b"\xef\xbb\xbfcaf\xe9", "not UTF-8"),
     ],

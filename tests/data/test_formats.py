@@ -80,6 +80,8 @@ def test_a_file_saved_another_way_gives_the_same_rows(tmp_path, name):
         ("half-spaced.csv", 'id, text\n1,"a,b"\n2, c\n', {"a,b", "c"}),
         ("own-space.csv", "id,text\n1, a\n2, b\n", {" a", " b"}),
         ("list.csv", 'id,text\n1,"1,2"\n', {"1,2"}),
+        ("grouped.csv", "id;text\n1;1.200,5\n2;-1\xa0200,25\n3;1,234\n", {"1200.5", "-1200.25", "1.234"}),
+        ("points.csv", "id;text\n1;1.200\n2;0.5\n", {"1.200", "0.5"}),
         ("long.csv", "text\n" + "a" * 200_000, {"a" * 200_000}),
         ("separator.jsonl", '{"text": "a\u2028b"}', {"a\u2028b"}),
         ("floats.parquet", as_parquet(pa.table({"text": pa.array([0.1, 1], pa.float32())})), {"0.1", "1.0"}),
@@ -103,6 +105,8 @@ def test_odd_but_clear_files_are_read(tmp_path, name, content, texts):
         ("a.csv", "id,txet\n1,a\n", ["column 'text'", "did you mean 'txet'"]),
         ("a.csv", "id,text\n1, \n2,b\n3,\n", ["a.csv:2: the text", "a.csv:4: the text"]),
         ("a.csv", "id;text\n1;1,234\n", ["a.csv:2", "decimals or thousands"]),
+        ("a.csv", "id;text\n1;0,5\n2;1.234\n", ["a.csv:3", "decimals or thousands"]),
+        *((name, "```\ntext\na\n```\n", ["code fence"]) for name in ("a.csv", "a.json", "a.yaml")),
         ("a.csv", "text\n" + "a" * 1_000_001, ["more than 1,000,000 characters"]),
         ("a.csv", "\n\n", ["empty"]),
         ("a.csv", "id,text\n", ["no rows"]),
@@ -139,7 +143,7 @@ def test_an_answer_after_a_spaced_separator_is_not_guessed(tmp_path):
 
 @pytest.mark.parametrize("row", ["1,\n", "1,a,b\n"])
 def test_problems_are_capped(tmp_path, row):
-    assert 10 <= len(read(tmp_path, "id,text\n" + row * 5000)[1]) <= 20
+    assert len(read(tmp_path, "id,text\n" + row * 5000)[1]) == 20
 
 
 @pytest.mark.parametrize(

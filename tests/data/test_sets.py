@@ -5,6 +5,7 @@ import pytest
 
 from harness.data import sets as sets_module
 from harness.data.sets import read_sets
+from harness.plan.templates import fill
 from tests.data.studies import as_csv, complaints, plan_of, read, rows_of
 
 PAIRS = [("pair", "label", "text"), *((pair, label, f"{pair} {label}") for pair in "xyz" for label in "ab")]
@@ -43,7 +44,9 @@ def test_a_contrast_may_tell_labels_apart_by_case(tmp_path):
         (PAIRS, {"where": {"pair": "x", "text": "y a"}}, "meets all"),
         (PAIRS, {"where": {"piar": "x"}}, "did you mean 'pair'"),
         (PAIRS, {"columns": {"group": "lable"}}, "did you mean 'label'"),
-        (PAIRS, {"readout": {"system": "{role}"}}, "column 'role'"),
+        (PAIRS, {"readout": {"chat": True, "system": "{role}"}}, "column 'role'"),
+        ([("text", "Why?"), ("a", "b")], {"readout": {"prefill": "{why?}"}}, "{why?} would stay as it is"),
+        ([("a", "b (en)"), ("a", "b")], {"columns": {"text": "{a} {b (en)}"}}, "rename the column"),
         (PAIRS, {"share": [0, 0.0001]}, "holds no row"),
         (PAIRS[:-1], {"contrast": ["a", "b"]}, "rows.csv:6: pair 'z' is broken"),
         ([*PAIRS, ("z", "b", "again")], {"contrast": ["a", "b"]}, "2 of label 'b'"),
@@ -72,23 +75,29 @@ def test_cells_hold_only_the_columns_that_the_plan_uses_and_the_file_is_read_onc
     (tmp_path / "rows.csv").write_text("text,who,frame,again,spare,about\nAnn ran,Ann,b,ann jogged,d,a run\n")
     calls, read_source = [], sets_module.read_source
     monkeypatch.setattr(sets_module, "read_source", lambda *args: calls.append(args) or read_source(*args))
-    names = ("read", "choice", "build", "reword", "test", "script", "idle")
+    names = ("read", "build", "reword", "test", "script", "idle")
     plan = plan_of(
         tmp_path,
         sets={name: {"file": "rows.csv", "mask": {"X": ["Ann"]}} for name in names},
-        readouts={"ask": {"prompt": "{text}", "logit_diff": ["{Who}", "b"]}, "frame": {"system": "{frame}"}},
+        readouts={"ask": {"prompt": "{text}", "logit_diff": ["{Who}", "b"]}, "frame": {"prefill": "{frame}"}},
         directions={"u": {"set": "build", "readout": "frame"}},
         steps={
-            "cut": {"kind": "ablate", "readout": "ask", "sets": ["read"], "layer": {"set": "choice"}},
-            "again": {"kind": "paraphrase", "direction": "u", "sets": ["reword"], "column": "Again"},
+            "cut": {"kind": "read", "readout": "ask", "sets": ["read"]},
+            "again": {
+                "kind": "paraphrase",
+                "direction": "u",
+                "sets": ["reword"],
+                "column": "Again",
+                "layer": 1,
+            },
             "probe": {"kind": "probe", "readout": "frame", "set": "build", "test": ["test"]},
-            "own": {"kind": "script", "sets": ["script"]},
+            "own": {"kind": "script", "sets": ["script"], "function": "a.py:b", "metrics": ["m"]},
         },
     )
     sets, problems = read_sets(plan)
     assert (problems, len(calls)) == ([], 1)
     assert {name: " ".join(sets[name].rows[0].cells) for name in names} == {
-        **dict.fromkeys(("read", "choice"), "text who"),
+        "read": "text who",
         **dict.fromkeys(("build", "test"), "text frame"),
         "reword": "text again frame",
         "script": "text again frame spare who",
@@ -101,6 +110,24 @@ def test_cells_hold_only_the_columns_that_the_plan_uses_and_the_file_is_read_onc
 def test_a_set_needs_no_text_column_if_no_template_uses_it(tmp_path):
     (row,) = rows_of(tmp_path, "q,ctx,id\nWhy?,It rained.,1\n", readout={"prompt": "{ctx} {q}"})
     assert row.cells == {"text": "It rained.\nWhy?", "ctx": "It rained.", "q": "Why?"}
+
+
+@pytest.mark.parametrize(("header", "typed"), [("पाठ", "पाठ"), ("ข้อความ", "ข้อความ"), ("Café", "cafe\u0301")])
+def test_a_template_names_a_column_in_any_script(tmp_path, header, typed):
+    (row,) = rows_of(tmp_path, [(header, "id"), ("a", "1")], columns={"text": f"{{{typed}}}!"})
+    assert row.text == "a!"
+
+
+@pytest.mark.parametrize(
+    ("template", "filled"),
+    [
+        ('{"say": "{text}"} {a, b} ${text}', '{"say": "x"} {a, b} ${text}'),
+        ('{{"a": {{"b": 1}}}} {{{text}}}', '{"a": {"b": 1}} {x}'),
+        ('{"a": 1}} { Text }', '{"a": 1} x'),
+    ],
+)
+def test_braces_around_what_is_no_column_stay_text(template, filled):
+    assert fill(template, {"text": "x"}) == filled
 
 
 def test_a_key_knows_a_copied_row(tmp_path):

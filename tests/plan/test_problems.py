@@ -143,10 +143,11 @@ def test_a_problem_in_an_override_is_placed_there(tmp_path, override, words):
         ("# nothing\n", "the file is empty"),
         ("- format: 1", "does not hold a mapping"),
         (PLAN.replace("  ", "\t"), "6:1: YAML does not allow a tab"),
+        (f"```yaml\n{PLAN}```", "Markdown code fence"),
         (PLAN + "#" * 2**20, "the limit is 1 MB"),
         (PLAN + "".join(f"k{at}: 1\n" for at in range(300)), "too many problems"),
     ],
-    ids=["empty", "list", "tabs", "large", "hopeless"],
+    ids=["empty", "list", "tabs", "fenced", "large", "hopeless"],
 )
 def test_a_file_that_is_no_plan_is_refused(tmp_path, text, words):
     with pytest.raises(InputError, match=words):

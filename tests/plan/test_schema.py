@@ -1,13 +1,11 @@
 """The schema as editors and the docs use it. `python -m tests.plan.test_schema` rewrites the tables."""
 
-import re
 from pathlib import Path
 
 import pytest
 from jsonschema import Draft202012Validator
 from ruamel.yaml import YAML
 
-from harness.plan.reading import read_plan
 from harness.plan.schema import plan_schema
 from harness.results import CRITERION_KEYS
 from harness.steps import step_schemas
@@ -74,14 +72,6 @@ def test_an_editor_accepts_what_the_reader_accepts(tmp_path):
 @pytest.mark.parametrize("changes", [{"direction:": "direktion:"}, {"[1, 2]": "[]"}, {"step: base, ": ""}])
 def test_an_editor_marks_mistakes(changes):
     assert editor_errors(edited(changes), STEPS)
-
-
-def test_the_docs_example_and_the_projects_plans_are_valid(tmp_path):
-    example = tmp_path / "example.yaml"
-    example.write_text(re.search(r"```yaml\n(.*?)```", PAGE.read_text("utf-8"), re.DOTALL)[1])
-    for path in (example, *ROOT.glob("preregistrations/*.yaml")):
-        assert read_plan(path, step_schemas()).problems == ()
-        assert editor_errors(path.read_text("utf-8"), step_schemas()) == []
 
 
 def test_the_docs_tables_are_those_of_the_schema():

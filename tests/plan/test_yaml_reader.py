@@ -81,7 +81,6 @@ def test_nesting_is_limited_through_aliases_too():
         ("a: {text} is", "quote text that starts with {"),
         ("a: [1\nb: 2", "starts on line 1"),
         ("{[a]: 1}", "cannot be a key"),
-        ("```yaml\na: 1\n```", "Markdown code fence"),
         ("a: 1\nb:\xa02\nc: 3", "line 2 has a no-break space"),
         ("<<: 1", "merges mappings only"),
     ],

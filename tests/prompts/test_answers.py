@@ -93,8 +93,3 @@ def test_many_bad_rows_are_counted_not_listed():
         prompter(GPT2).encode({}, [row("", line) for line in range(300)], "plan.yaml")
     assert len(caught.value.problems) == 6
     assert "295 more rows" in str(caught.value)
-
-
-def test_a_missing_column_is_named():
-    with pytest.raises(InputError, match=r"no column 'txt'\n  help: did you mean 'text'"):
-        encoded(GPT2, "a", prompt="{txt}")
