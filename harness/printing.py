@@ -10,8 +10,8 @@ import msgspec
 import typer
 from rich.console import Console, RenderableType
 
+from harness.display.escaping import one_line, plain
 from harness.errors import HarnessError, InputError, Problem, RunError, counted
-from harness.reporting.words import one_line, plain
 
 if TYPE_CHECKING:
     from harness.commands.amend import Amended

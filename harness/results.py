@@ -37,6 +37,11 @@ class Metric(Struct, frozen=True, omit_defaults=True):
         return f"{self.metric}{{{', '.join(f'{name}: {value}' for name, value in self.labels.items())}}}"
 
 
+def span(metric: Metric, value: float) -> Interval:
+    """Its interval or, with none, its `value` alone."""
+    return metric.interval or (value, value)
+
+
 COMPARISONS = {"at_least": operator.ge, "at_most": operator.le, "above": operator.gt, "below": operator.lt}
 CRITERION_KEYS = {
     *COMPARISONS,

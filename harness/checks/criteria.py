@@ -1,10 +1,10 @@
 """Every gate and criterion must name a metric that its step gives, and be able to go either way."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from math import inf
 
 from harness.checks.design import Design
-from harness.checks.naming import Flaw, Unreachable, count_values, own_labels
+from harness.checks.naming import Misnamed, Refusal, Unreachable, count_values, own_labels
 from harness.errors import Problem
 from harness.judge.lines import corrected, is_p_value, span_verdict
 from harness.judge.selection import magnitudes
@@ -18,22 +18,21 @@ from harness.steps.lab import Lab
 Side = tuple[Step, str, Labels]
 
 
-def _sides(criterion: Criterion, design: Design) -> Iterator[Side]:
+def sides_of(criterion: Criterion, design: Design) -> Iterator[Side]:
     for at, (metric, labels) in enumerate(criterion.sides):
         step = design.steps[str(labels["step"])]
         inherited = labels.keys() - (criterion.minus or {}).keys() if at else ()
         if any(value == "each" and key not in criterion.each for key, value in labels.items()):
-            raise Flaw("minus", "`minus` must come to one value", "put `each` on the criterion itself")
+            raise Misnamed("minus", "`minus` must come to one value", "put `each` on the criterion itself")
         yield step, metric, own_labels(step, metric, labels, inherited)
 
 
-def _range(criterion: Criterion, sides: list[Side]) -> Interval:
-    low, high = sides[0][0].range_of(criterion)
-    for step, metric, _ in sides[1:]:
-        other_low, other_high = step.given[metric].range
-        low, high = (
-            (0, 0) if criterion.sides[0] == criterion.sides[1] else (low - other_high, high - other_low)
-        )
+def judged_range(criterion: Criterion, ranges: Sequence[Interval]) -> Interval:
+    """The range of what it judges, after `minus` and `abs`, from those of its sides."""
+    low, high = ranges[0]
+    for other_low, other_high in ranges[1:]:
+        is_itself = criterion.sides[0] == criterion.sides[1]
+        low, high = (0, 0) if is_itself else (low - other_high, high - other_low)
     return magnitudes(low, high) if criterion.abs else (low, high)
 
 
@@ -42,7 +41,8 @@ def _check_reach(criterion: Criterion, sides: list[Side], lab: Lab, *, must_disc
     if criterion.need and criterion.need > (count or inf):
         fact = f"it needs {criterion.need} values, and has {count}"
         raise Unreachable("need", fact, "lower `need`, or give a label as `each`")
-    (low, high), criterion = _range(criterion, sides), corrected(criterion, count or 1)
+    ranges = [sides[0][0].range_of(criterion), *(step.given[metric].range for step, metric, _ in sides[1:])]
+    (low, high), criterion = judged_range(criterion, ranges), corrected(criterion, count or 1)
     verdict = span_verdict(criterion, low, high)
     if verdict == "fail" or (verdict == "pass" and must_discriminate):
         line = " and ".join(f"{kind} {bound:g}" for kind, bound in criterion.line.items())
@@ -74,22 +74,14 @@ def criterion_problems(
     for keys, criterion in _placed(design):
         sides = []
         try:
-            sides = list(_sides(criterion, design))
+            sides = list(sides_of(criterion, design))
             if all(step.name in sound and labels.get("set") not in absent for step, _, labels in sides):
                 # A gate that always passes is how an author switches an automatic one off.
                 _check_reach(criterion, sides, lab, must_discriminate=keys[0] == "criteria")
-        except Flaw as flaw:
-            key, fact, help = flaw.args
+        except Refusal as refusal:
+            key, fact, help = refusal.args
             problem = Problem(design.plan.place(*keys, key), f"{keys[1]}: {fact}", help)
             # What a pilot's sets lack, the holdout that it leaves out may have.
             excused = bool(sides) and not absent.isdisjoint(sets_judged(criterion, design.steps))
-            (unreachable if excused or isinstance(flaw, Unreachable) else misnamed).append(problem)
+            (unreachable if excused or isinstance(refusal, Unreachable) else misnamed).append(problem)
     return misnamed, unreachable
-
-
-def undecided(design: Design) -> Iterator[Problem]:
-    if design.is_whole and not any(line.decides for line in parsed(design.plan.data, "criteria").values()):
-        message = "no criterion decides, so the plan can neither pass nor fail"
-        yield Problem(
-            design.plan.place("criteria"), message, "add one, or pilot with `harness run --explore`"
-        )

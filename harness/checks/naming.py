@@ -1,6 +1,7 @@
 """Whether a criterion's metric and labels name something that its step gives."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from math import prod
 
 from harness.data.rows import RowSet
@@ -14,11 +15,15 @@ Choices = dict[str, Sequence[Label]]
 _FEW = 5  # more numbers than this are given as a range
 
 
-class Flaw(Exception):
+class Refusal(Exception):
     """The key at fault, the fact, and the way out."""
 
 
-class Unreachable(Flaw):
+class Misnamed(Refusal):
+    """The criterion names no value of its step."""
+
+
+class Unreachable(Refusal):
     """The verdict is known before the run. A pilot, which has fewer rows, may go on."""
 
 
@@ -26,7 +31,7 @@ def own_labels(step: Step, metric: str, labels: Labels, inherited: Collection[st
     """The labels without the `inherited` ones that the metric lacks. This needs neither rows nor model."""
     if metric not in step.given:
         fact = f"the step {step.name!r} gives no {metric!r} as it is set up"
-        raise Flaw("metric", fact, suggest(metric, step.given))
+        raise Misnamed("metric", fact, suggest(metric, step.given))
     if step.free_labels:
         return labels
     measure = step.given[metric]
@@ -34,7 +39,7 @@ def own_labels(step: Step, metric: str, labels: Labels, inherited: Collection[st
     for key in labels:
         if key not in allowed and key not in inherited:
             fact = f"{key!r} is neither a key of a criterion nor a label of {metric}"
-            raise Flaw(key, fact, suggest(key, sorted(allowed | CRITERION_KEYS)))
+            raise Misnamed(key, fact, suggest(key, sorted(allowed | CRITERION_KEYS)))
     return {key: value for key, value in labels.items() if key in allowed}
 
 
@@ -44,7 +49,7 @@ def _giving(step: Step, measure: Measure, labels: Labels, names: Sequence[Label]
     lacks = [measure.lacking_in(row_set, by_pair="pair" in labels) for row_set in named]
     if named and all(lacks):
         fact = f"the set {named[0].name!r} has no {lacks[0]}, so it has no such value"
-        raise Flaw("set", fact, "name a set that has")
+        raise Misnamed("set", fact, "name a set that has")
     return [row_set for row_set, lack in zip(named, lacks, strict=True) if not lack]
 
 
@@ -66,7 +71,7 @@ def _choices(step: Step, measure: Measure, labels: Labels, lab: Lab) -> Choices:
 def _check_value(step: Step, metric: str, key: str, named: Label | None, values: Sequence[Label]) -> None:
     if named is None and len(values) > 1:
         fact = f"{metric} has a value for each {key}: {listed(values)}"
-        raise Flaw("metric", fact, f"add `{key}: {values[0]}`, or `{key}: each`")
+        raise Misnamed("metric", fact, f"add `{key}: {values[0]}`, or `{key}: each`")
     if named is None or any(named == "each" or same_label(value, named) for value in values):
         return
     if not values:
@@ -75,8 +80,21 @@ def _check_value(step: Step, metric: str, key: str, named: Label | None, values:
         help = f"use one of its values, from {values[0]} to {values[-1]}"
     else:
         help = suggest(named, values)
-    flaw = Unreachable if key in ("pair", "position") else Flaw
-    raise flaw(key, f"the step {step.name!r} gives no {metric} at {key} {named}", help)
+    refusal = Unreachable if key in ("pair", "position") else Misnamed
+    raise refusal(key, f"the step {step.name!r} gives no {metric} at {key} {named}", help)
+
+
+def picked_labels(step: Step, metric: str, labels: Labels, lab: Lab) -> Iterator[Labels]:
+    """The labels of each value that its `own_labels` pick in one job, as far as they are known."""
+    choices = {} if step.free_labels else _choices(step, step.given[metric], labels, lab)
+    picked = {
+        key: [
+            value for value in values if labels.get(key, "each") == "each" or same_label(value, labels[key])
+        ]
+        for key, values in choices.items()
+        if values
+    }
+    return (dict(zip(picked, values, strict=True)) for values in product(*picked.values()))
 
 
 def count_values(step: Step, metric: str, labels: Labels, lab: Lab) -> int | None:

@@ -9,6 +9,7 @@ from harness.auditor.logs import read_evidence
 from harness.auditor.outcome import Audit
 from harness.auditor.reviewing import review_all
 from harness.errors import InputError, Problem
+from harness.results import Results
 
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
@@ -29,7 +30,11 @@ def audit(write_ups: Paths, against: Paths = ()) -> Audit:
             problems.extend(error.problems)
     if problems:
         raise InputError(*problems)
-    return review_all(documents, read_evidence(_listed(against) or _study_runs(paths)))
+    sources = _listed(against) or _study_runs(paths)
+    evidence = read_evidence(sources)
+    if evidence.runs:
+        evidence.runs = _with_later_runs(evidence.runs, sources)
+    return review_all(documents, evidence)
 
 
 def _listed(paths: Paths) -> list[Path]:
@@ -37,9 +42,17 @@ def _listed(paths: Paths) -> list[Path]:
 
 
 def _study_runs(write_ups: list[Path]) -> list[Path]:
-    from harness.record.study import runs_behind
+    from harness.record.finding import runs_behind
 
     if runs := runs_behind(write_ups, write_ups[0].parent) or runs_behind(write_ups, Path()):
         return runs
     advice = "run a plan first, or name a run or logs with --against PATH"
     raise InputError(Problem(str(write_ups[0]), "there is no finished run to check this against", advice))
+
+
+def _with_later_runs(runs: list[Results], sources: list[Path]) -> list[Results]:
+    from harness.record.study import Study, find_study
+
+    for study in map(Study, dict.fromkeys(map(find_study, sources))):
+        runs = list(study.with_later_runs(runs))
+    return runs

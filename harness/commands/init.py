@@ -11,7 +11,7 @@ from harness.files import write_whole
 from harness.plan.model import Plan
 from harness.plan.reading import read_plan
 from harness.plan.schema import plan_schema
-from harness.record.storage import readable_json
+from harness.results import readable_json
 from harness.steps import step_schemas
 
 DEFAULT_EXAMPLE = "outcome-leak"

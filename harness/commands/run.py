@@ -34,21 +34,27 @@ class Run(Results, frozen=True, kw_only=True):
     def exit_status(self) -> int:
         return 0 if self.verdict in ("pass", None) else 1
 
-    def to_json(self) -> bytes:
-        return Results(**{key: getattr(self, key) for key in Results.__struct_fields__}).to_json()
+    @property
+    def _results(self) -> Results:
+        """Without the study's path, which no report may hold."""
+        return Results(**{key: getattr(self, key) for key in Results.__struct_fields__})
 
     def write_reports(self) -> list[Path]:
+        """After a rerun that differs, the first run's reports are written again too, and say so."""
+        from harness.commands.report import report
         from harness.reporting.writing import write_reports
 
         try:
-            return write_reports(self, self.study / "reports")
+            if self.rerun and not self.rerun.reproduced:
+                report(self.study / "runs" / self.rerun.of, self.study)
+            return write_reports(self._results, self.study / "reports")
         except InputError as error:  # the input was good, and the verdicts are stored
             raise RunError(*error.problems) from error
 
     def _repr_html_(self) -> str:
         from harness.reporting.notebook import html
 
-        return html(self)
+        return html(self._results)
 
     def __repr__(self) -> str:
         return f"<Run {self.name}/{self.run}: {self.verdict or 'pilot'}, {len(self.metrics)} metrics>"

@@ -1,5 +1,6 @@
 """`harness verify`: check the record, and recompute every metric and verdict from the stored readings."""
 
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -12,8 +13,9 @@ from harness.commands.stages.jobs import Job
 from harness.errors import InputError, Problem, RecordError, listed
 from harness.plan.model import Plan
 from harness.plan.sweep import combinations
-from harness.record.history import Attempt, History
+from harness.record.history import Attempt, History, as_known
 from harness.record.integrity import file_problems, noted
+from harness.record.ledger import Finished
 from harness.record.lineage import Lineage
 from harness.record.run_folder import ATTEMPT, AttemptFile
 from harness.record.seal import read_snapshot, sealed_plan
@@ -78,6 +80,16 @@ def _verify_run(study: Study, attempt: Attempt, known: History) -> int:
     return len(stored.metrics)
 
 
+def _with_results(study: Study, history: History) -> Iterator[tuple[Attempt, History]]:
+    """Each attempt that has results, and the history as it saw it."""
+    for entry, known in as_known(study.ledger):
+        attempt = history.attempts.get(f"{entry.name}/{entry.run}") if isinstance(entry, Finished) else None
+        if attempt and attempt.finished is entry:
+            yield attempt, known
+    for attempt in filter(study.has_unentered_results, history.attempts.values()):
+        yield attempt, history
+
+
 def verify(study: str | PathLike[str] = ".") -> Verified:
     """It loads no model, and runs none of the study's code."""
     opened = Study(find_study(Path(study)))
@@ -87,11 +99,9 @@ def verify(study: str | PathLike[str] = ".") -> Verified:
     ledger, history = opened.ledger, History(opened.ledger.entries)
     problems, counts = file_problems(opened, history), []
     # What a run knew of the study cannot be told from a damaged ledger.
-    for attempt in history.attempts.values() if not ledger.problems else ():
-        if attempt.finished or opened.has_unentered_results(attempt):
-            known = History(ledger.known_to(attempt.finished)) if attempt.finished else history
-            with noted(problems):
-                counts.append(_verify_run(opened, attempt, known))
+    for attempt, known in _with_results(opened, history) if not ledger.problems else ():
+        with noted(problems):
+            counts.append(_verify_run(opened, attempt, known))
     by_file: dict[str, Problem] = {}
     for problem in problems:
         by_file.setdefault(problem.place, problem)

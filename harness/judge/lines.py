@@ -64,6 +64,8 @@ def _case(criterion: Criterion, metric: Metric) -> Case:
         reason = "the interval reaches both sides of the line"
     elif noise and span_verdict(criterion, *_widened(criterion, low, high, noise)) != verdict:
         verdict, reason = "inconclusive", NOISY
+    elif verdict == "pass" and metric.doubt:
+        verdict, reason = "inconclusive", metric.doubt
     return Case(metric.labels, verdict, metric.value, metric.interval, metric.n, reason)
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from msgspec.structs import replace
 
 from harness.errors import listed
-from harness.results import Criterion, Interval, Label, Labels, Metric
+from harness.results import Criterion, Interval, Label, Labels, Metric, span
 
 Sweep = Mapping[str, Sequence[Label]]
 
@@ -57,21 +57,18 @@ def _single(name: str, labels: Labels, found: Sequence[Metric]) -> Metric:
     return whole
 
 
-def _span(metric: Metric, value: float) -> Interval:
-    return metric.interval or (value, value)
-
-
 def _difference(first: Metric, second: Metric) -> Metric:
     """The interval spans every difference of the two, so it holds however they are correlated."""
     if first.value is None or second.value is None:
         return replace(first, value=None, interval=None, reason=first.reason or second.reason)
-    (low, high), (other_low, other_high) = _span(first, first.value), _span(second, second.value)
+    (low, high), (other_low, other_high) = span(first, first.value), span(second, second.value)
     return replace(
         first,
         value=first.value - second.value,
         n=min(filter(None, (first.n, second.n)), default=None),
         interval=(low - other_high, high - other_low) if first.interval or second.interval else None,
         noise=(first.noise or 0) + (second.noise or 0),
+        doubt=first.doubt or second.doubt,
     )
 
 

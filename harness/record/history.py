@@ -1,12 +1,12 @@
 """What the ledger's entries add up to: each plan's seals, and each attempt's fate."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from harness.record.ledger import Finished, LedgerEntry, Sealed, Started, Stopped
-from harness.results import Amendment
+from harness.record.ledger import Finished, Ledger, LedgerEntry, Sealed, Started, Stopped
+from harness.results import Amendment, LaterRun
 
 
 @dataclass
@@ -40,13 +40,18 @@ class History:
         self.attempts: dict[str, Attempt] = {}  # by path
         self.finished: list[FinishedRun] = []  # in the order in which they finished
         self.first_runs: dict[str, FinishedRun] = {}  # seal → the run that is its verdict
+        # `finished`, without the reruns and pilots that only showed again what their plan had shown.
+        self.showings: dict[object, FinishedRun] = {}
         for id, entry in entries.items():
-            if isinstance(entry, Sealed):
-                self.seals[id] = entry
-            elif isinstance(entry, Started):
-                self.attempts[f"{entry.name}/{entry.run}"] = Attempt(entry)
-            elif (attempt := self.attempts.get(f"{entry.name}/{entry.run}")) and not attempt.finished:
-                self._end(attempt, entry)
+            self.add(id, entry)
+
+    def add(self, id: str, entry: LedgerEntry) -> None:
+        if isinstance(entry, Sealed):
+            self.seals[id] = entry
+        elif isinstance(entry, Started):
+            self.attempts[f"{entry.name}/{entry.run}"] = Attempt(entry)
+        elif (attempt := self.attempts.get(f"{entry.name}/{entry.run}")) and not attempt.finished:
+            self._end(attempt, entry)
 
     def _end(self, attempt: Attempt, entry: Finished | Stopped) -> None:
         if isinstance(entry, Stopped):
@@ -54,6 +59,8 @@ class History:
             return
         attempt.finished = entry
         self.finished.append((attempt, entry))
+        shown = [(*job.models, *job.rows) for job in entry.shown]
+        self.showings.setdefault((entry.name, attempt.is_pilot or entry.seal, *shown), (attempt, entry))
         if not attempt.is_pilot:
             self.first_runs.setdefault(entry.seal, (attempt, entry))
 
@@ -61,6 +68,18 @@ class History:
         """The run that gave the attempt's seal its verdict, if there is one yet."""
         first = self.first_runs.get(attempt.started.seal)
         return first[0] if first and not attempt.is_pilot else None
+
+    def not_reproducing(self, first: Attempt) -> list[LaterRun]:
+        """The later runs of its seal that differ from it. One from another clone was compared with none."""
+        if first.finished is None or self.first_run(first) is not first:
+            return []
+        later, before = [], first.finished.verdicts
+        for attempt, entry in self.finished:
+            if self.first_run(attempt) is first and entry.verdict:
+                changed = {name: now for name, now in entry.verdicts.items() if now != before.get(name)}
+                if changed or entry.reproduced is False:
+                    later.append(LaterRun(attempt.path, entry.verdict, changed))
+        return later
 
     def seal_of(self, attempt: Attempt) -> Sealed:
         assert attempt.started.sealed_by is not None
@@ -103,3 +122,15 @@ class History:
         pilots = {finished.name: attempt for attempt, finished in self.finished if attempt.is_pilot}
         judged = (entry for entry in self.seals.values() if entry.seal in self.first_runs)
         return pilots | {entry.name: self.first_runs[entry.seal][0] for entry in judged}
+
+
+def as_known(ledger: Ledger) -> Iterator[tuple[LedgerEntry, History]]:
+    """Each entry, with the history that it knew of, which holds only until the next is asked for."""
+    tips: dict[str, History] = {}
+    for id, entry in ledger.entries.items():
+        # An entry mostly has one parent and carries its history on. Only a fork or a merge starts afresh.
+        carried = [tips.pop(parent, None) for parent in entry.parents]
+        known = (carried[0] if len(carried) == 1 else None) or History(ledger.known_to(entry))
+        yield entry, known
+        known.add(id, entry)
+        tips[id] = known

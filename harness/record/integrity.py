@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from harness.errors import Problem, RecordError
+from harness.files import digest
 from harness.record.history import Attempt, History
 from harness.record.run_folder import ATTEMPT, RESULTS
 from harness.record.seal import read_snapshot
-from harness.record.storage import BYSTANDERS, STAGING, digest, load, load_checked
+from harness.record.storage import BYSTANDERS, STAGING, load, load_checked
 from harness.record.study import Study
 
 

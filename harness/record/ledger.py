@@ -8,8 +8,9 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from harness.errors import Problem, RecordError
-from harness.record.storage import Digest, Name, Runs, damaged, decode, digest, load, readable_json
-from harness.results import Amendment, Verdict
+from harness.files import digest
+from harness.record.storage import Digest, Name, Runs, damaged, decode, load
+from harness.results import Amendment, Verdict, readable_json
 
 
 class Base(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lower):

@@ -1,13 +1,13 @@
 """Which rows have been seen, and what was written after that. Rows are known by their content alone."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from harness.record.history import Attempt, FinishedRun, History
 from harness.record.identity import Identity
-from harness.record.ledger import Line, Sealed
+from harness.record.ledger import Finished, Line, Sealed
 from harness.record.seal import Snapshot
 from harness.record.storage import fingerprint
 from harness.record.store import Store
@@ -47,13 +47,14 @@ class Lineage:
     def _share_rows(self, some: Iterable[str], others: Iterable[str]) -> bool:
         return not self.store.keys(*some).isdisjoint(self.store.keys(*others))
 
-    def showings(self, rows: Iterable[str]) -> Iterator[FinishedRun]:
-        """The finished runs, oldest first, that worked on any of these sets' rows with this plan's model."""
+    def _shows(self, rows: Iterable[str]) -> Callable[[Finished], bool]:
+        """Tells whether a run worked on any of these sets' rows with this plan's model."""
         keys, models = self.store.keys(*rows), self.snapshot.models
         overlaps = cache(lambda other: not keys.isdisjoint(self.store.keys(other)))
-        for attempt, finished in self.history.finished if keys else ():
-            if any(not models.isdisjoint(j.models) and any(map(overlaps, j.rows)) for j in finished.shown):
-                yield attempt, finished
+        return lambda run: (
+            bool(keys)
+            and any(not models.isdisjoint(job.models) and any(map(overlaps, job.rows)) for job in run.shown)
+        )
 
     def seen(self, name: str, *, pilot: bool) -> list[Seen]:
         seen = []
@@ -70,9 +71,11 @@ class Lineage:
                 ):
                     seen.append(use)
         first_by_plan: dict[str, str] = {}
-        for attempt, finished in self.showings(self.snapshot.rows([name])):
-            if pilot or attempt.is_pilot or finished.seal != self.seal:
-                first_by_plan.setdefault(finished.name, attempt.path)
+        shows = self._shows(self.snapshot.rows([name]))
+        for attempt, finished in self.history.showings.values():
+            is_other = pilot or attempt.is_pilot or finished.seal != self.seal
+            if is_other and finished.name not in first_by_plan and shows(finished):
+                first_by_plan[finished.name] = attempt.path
         return seen + [Seen("earlier_run", path) for path in first_by_plan.values()]
 
     def late(self) -> set[str]:
@@ -82,8 +85,9 @@ class Lineage:
         late = set()
         for name, line in self.lines.items():
             holdouts = [rows for rows in line.rows if not held.isdisjoint(self.store.keys(rows))]
-            if first := next(self.showings(holdouts), None):
-                seals = self.history.in_force(before=first[1].time).values()
+            showings = (finished for _, finished in self.history.showings.values())
+            if first := next(filter(self._shows(holdouts), showings), None):
+                seals = self.history.in_force(before=first.time).values()
                 if line.fingerprint not in {c.fingerprint for e in seals for c in e.criteria.values()}:
                     late.add(name)
         return late
@@ -104,18 +108,21 @@ class Lineage:
                 return attempt, finished
         return None
 
-    def earlier_attempts(self, own: Attempt) -> list[EarlierAttempt]:
-        """Those of this plan, of the seals that it came from, and of any plan that showed its rows."""
+    def earlier_attempts(self, own: Attempt, most: int | None) -> list[EarlierAttempt]:
+        """The latest of this plan, of the seals that it came from, and of any plan that showed its rows."""
         seals = {self.seal, *(entry.seal for entry in self.history.chain_of(own))}
-        showing = {
-            attempt.path for attempt, _ in self.showings(self.snapshot.rows(self.snapshot.plan["sets"]))
-        }
-        return [
+        shows = self._shows(self.snapshot.rows(self.snapshot.plan["sets"]))
+        related = (
             self._listed(attempt)
-            for path, attempt in self.history.attempts.items()
+            for path, attempt in reversed(self.history.attempts.items())
             if path != own.path
-            and (attempt.started.name == own.started.name or attempt.started.seal in seals or path in showing)
-        ]
+            and (
+                attempt.started.name == own.started.name
+                or attempt.started.seal in seals
+                or (attempt.finished and shows(attempt.finished))
+            )
+        )
+        return list(islice(related, most))[::-1]
 
     def _listed(self, attempt: Attempt) -> EarlierAttempt:
         name, run = attempt.started.name, attempt.started.run

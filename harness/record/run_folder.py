@@ -8,7 +8,8 @@ import msgspec
 from msgspec import Raw, Struct
 from msgspec.structs import replace
 
-from harness.record.storage import Runs, damaged, decode, digest, load
+from harness.files import digest
+from harness.record.storage import Runs, damaged, decode, load
 
 ATTEMPT, RESULTS = "attempt.json", "results.json"
 

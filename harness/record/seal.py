@@ -27,6 +27,10 @@ def without(entry: Entry, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in keys}
 
 
+def holdouts(plan: Entry) -> list[str]:
+    return [name for name, entry in plan["sets"].items() if entry["holdout"]]
+
+
 class JobInputs(Struct, frozen=True):
     labels: Labels
     model: str | None
@@ -70,7 +74,7 @@ class Snapshot(Struct, frozen=True):
 
     @property
     def holdout(self) -> list[str]:
-        return self.rows(name for name, entry in self.plan["sets"].items() if entry["holdout"])
+        return self.rows(holdouts(self.plan))
 
     @property
     def stored(self) -> set[str]:

@@ -1,6 +1,5 @@
 """How the record's files are hashed, written and read."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ import msgspec
 import rfc8785
 
 from harness.errors import Problem, RecordError
-from harness.files import MEGABYTE, write_whole
+from harness.files import MEGABYTE, digest, write_whole
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -27,11 +26,6 @@ StoredName = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{64}(\.py|\.safetens
 Name = Annotated[str, msgspec.Meta(pattern=r"^[^./\\:\x00][^/\\\x00]*\Z")]
 
 
-def digest(content: bytes) -> str:
-    """Git may change the line endings of what it takes for text, which is what holds no NUL."""
-    return hashlib.sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()
-
-
 def canonical(data: object) -> bytes:
     """RFC 8785 writes a huge float as an integer, which it would refuse to take back as one."""
     return rfc8785.dumps(json.loads(msgspec.json.encode(data), parse_int=float))
@@ -39,10 +33,6 @@ def canonical(data: object) -> bytes:
 
 def fingerprint(data: object) -> str:
     return digest(canonical(data))
-
-
-def readable_json(data: Any) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(data), indent=1) + b"\n"
 
 
 def damaged(path: Path, fact: str) -> RecordError:

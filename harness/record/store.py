@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Struct
 
 from harness.data.rows import Row, RowSet
-from harness.record.storage import Runs, decode, digest, load_checked
+from harness.files import digest
+from harness.record.storage import Runs, decode, load_checked
 
 
 class StoredRows(Struct):

@@ -8,14 +8,14 @@ import numpy as np
 from harness.data.rows import RowSet
 from harness.engine import Edit, Remove
 from harness.plan.definitions import typed
-from harness.results import Criterion, Interval
+from harness.results import Criterion, Interval, Labels
 from harness.stats.draws import permutation_p
-from harness.stats.intervals import jackknife_interval
 from harness.stats.jackknife import ratio
 from harness.steps.base import NON_FINITE, POSITIVE, Measure, step_schema
 from harness.steps.choosing import CHOICE_MEASURES
-from harness.steps.contrast import NO_GAP, Contrast, Pair, set_and_pairs
+from harness.steps.contrast import Contrast, Pair, absent_gap, set_and_pairs, unsure_gap
 from harness.steps.editing import EDIT_KEYS, EDIT_REQUIRED, KL, RANDOM_P, EditingStep, Trial
+from harness.steps.lab import Lab
 from harness.steps.reading import BY_SET, READ_MEASURES, by_pair, edited
 from harness.steps.readout import Observed
 from harness.steps.sheet import NO_READING, Sheet
@@ -69,6 +69,11 @@ class Ablate(EditingStep):
         named = [name for name in self.set_names if criterion.labels.get("set", "each") in (name, "each")]
         return 0, 1 if "pair" in criterion.labels else max(len(self.sets[name].pairs) for name in named)
 
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        if metric == "no_effect" and not self.spec["min_gap"]:
+            return 0, 0
+        return super().settled_range(metric, labels, lab)
+
     def score_set(self, sheet: Sheet, row_set: RowSet, observed: Observed, trial: Trial) -> None:
         (real,) = trial.real
         for contrast, own in set_and_pairs(row_set, observed, sheet):
@@ -84,16 +89,11 @@ class Ablate(EditingStep):
 
     def _missing_gap(self, gap: np.ndarray, contrast: Contrast) -> str | None:
         """Why nothing may be divided by this gap."""
-        interval = None if isinstance(contrast, Pair) else jackknife_interval(gap)
         if not isfinite(gap[0]):
             return NO_READING
         if abs(gap[0]) < self.spec["min_gap"]:
             return "the unedited gap is below min_gap"
-        if abs(gap[0]) < NO_GAP:
-            return "there is no unedited gap"
-        if interval and interval[0] <= 0 <= interval[1]:
-            return "the unedited gap's interval includes zero"
-        return None
+        return absent_gap(gap) or (None if isinstance(contrast, Pair) else unsure_gap(gap))
 
     def _write_ratios(self, sheet: Sheet, contrast: Contrast, trial: Trial) -> None:
         gap, gap_after = contrast.gaps(0, *trial.real)

@@ -12,11 +12,12 @@ from typing import Any, ClassVar, Literal
 
 from msgspec.structs import replace
 
-from harness.data.rows import RowSet
+from harness.data.rows import Row, RowSet
 from harness.errors import InputError, Problem
 from harness.plan.definitions import Schema
 from harness.plan.model import Entry
 from harness.results import Criterion, Interval, Label, Labels, Metric
+from harness.stats.intervals import UNBOUNDED
 from harness.steps.lab import Lab
 
 # JSON data. `collect` may put NumPy arrays in it; `score` gets them back as lists, with NaN as None.
@@ -25,6 +26,8 @@ Passes = Callable[[Criterion, Sequence[Metric]], bool]
 
 SHARE: Interval = (0.0, 1.0)
 POSITIVE: Interval = (0.0, inf)
+# Readings agree within 1e-4 across devices and batchings, and a ratio of them can be ten times as far off.
+RATIO_ROUNDING = 1e-3
 
 KINDS: dict[str, type["Step"]] = {}
 
@@ -32,10 +35,6 @@ KINDS: dict[str, type["Step"]] = {}
 def step_schema(description: str, properties: Schema, *required: str) -> Schema:
     """The plan's schema adds `kind`, `about` and `waive`."""
     return {"description": description, "properties": properties, "required": list(required)}
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def layer_source(spec: Entry) -> str | None:
@@ -50,7 +49,7 @@ class Measure:
 
     about: str
     labels: tuple[str, ...] = ()  # besides `step`
-    range: Interval = (-inf, inf)
+    range: Interval = UNBOUNDED
     by_pair: bool = False  # also given for each `pair`
     needs: Literal["contrast", "pairs"] | None = None  # what a set must have for it to be given
     only: Mapping[str, Sequence[Label]] = field(default_factory=dict)  # where a label has fewer values
@@ -101,6 +100,17 @@ class Step(ABC):
         return [name for name in self.spec.get("sets", ()) if name in self.sets]
 
     @property
+    def set_rows(self) -> list[Row]:
+        """Every set's rows, one set after another."""
+        return [row for name in self.set_names for row in self.sets[name].rows]
+
+    def set_slices(self) -> Iterator[tuple[RowSet, slice]]:
+        """Where each set lies in `set_rows`."""
+        start = 0
+        for row_set in map(self.sets.__getitem__, self.set_names):
+            yield row_set, slice(start, start := start + len(row_set.rows))
+
+    @property
     def builds_on(self) -> list[str]:
         """The set that its direction is built from, or scaled by."""
         return [self.plan["directions"][self.spec["direction"]]["set"]] if "direction" in self.spec else []
@@ -143,9 +153,9 @@ class Step(ABC):
         """Whether another step takes its layer with `same_as`."""
         return any(layer_source(spec) == self.name for spec in self.plan["steps"].values())
 
-    def layers_offered(self, reference: Entry) -> Sequence[int]:
-        """The layers that a `same_as` may come to, if known. Raises `ValueError` if it cannot be taken."""
-        raise ValueError(f"a {self.kind} step has no layer to take")
+    def layer_refusal(self, reference: Entry) -> str | None:
+        """Why a `same_as` cannot take its layer."""
+        return f"a {self.kind} step has no layer to take"
 
     def layer_for(self, reference: Entry, earlier: Sequence[Metric]) -> int | None:
         """The layer that a `same_as` came to, from this step's metrics. None if it found none."""
@@ -166,6 +176,10 @@ class Step(ABC):
     def range_of(self, criterion: Criterion) -> Interval:
         """The values that the criterion's metric can take with these settings and rows."""
         return self.given[criterion.metric].range
+
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        """Where the one value with these labels is bound to lie, whatever the model does."""
+        return self.given[metric].range
 
     def problems(self, lab: Lab) -> Iterator[Problem]:
         """What would stop it, found without the model. It may raise `InputError` too."""

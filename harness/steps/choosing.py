@@ -10,7 +10,7 @@ from msgspec import structs
 from harness.errors import Problem, suggest
 from harness.plan.definitions import ref
 from harness.plan.model import Entry
-from harness.results import Criterion, Labels, Metric
+from harness.results import Criterion, Interval, Labels, Metric
 from harness.steps.base import NON_FINITE, Measure, Passes, Readings, Scored, Step, layer_source
 from harness.steps.lab import Lab
 from harness.steps.layers import (
@@ -86,12 +86,17 @@ class LayeredStep(Step):
             given["candidate"] = replace(CHOICE_MEASURES["candidate"], only=only)
         return given if isinstance(self.spec["layer"], int) else given | CHOSEN_LAYER
 
-    def layers_offered(self, reference: Entry) -> Sequence[int]:
-        return self.own_layers
+    def layer_refusal(self, reference: Entry) -> str | None:
+        return None
 
     def layer_for(self, reference: Entry, earlier: Sequence[Metric]) -> int | None:
         layer = self.spec["layer"]
         return layer if isinstance(layer, int) else logged_layer(earlier, "chosen_layer")
+
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        if metric == "chosen_layer":
+            return min(self.own_layers, default=0), max(self.own_layers, default=lab.shape.layers)
+        return super().settled_range(metric, labels, lab)
 
     def layers(self, earlier: Sequence[Metric]) -> list[int]:
         return self.own_layers or taken_layer(self, self.spec["layer"], earlier)

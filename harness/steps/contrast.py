@@ -8,6 +8,7 @@ import numpy as np
 from harness.data.rows import RowSet
 from harness.stats import jackknife
 from harness.stats.draws import codes
+from harness.stats.intervals import jackknife_interval
 from harness.steps.readout import Observed
 from harness.steps.sheet import Sheet
 
@@ -20,6 +21,18 @@ Means = Iterator[tuple[str | None, np.ndarray]]
 def first_or_not(row_set: RowSet) -> np.ndarray:
     assert row_set.contrast is not None
     return np.array([row.label == row_set.contrast[0] for row in row_set.rows])
+
+
+def absent_gap(gap: np.ndarray) -> str | None:
+    return "there is no unedited gap" if abs(gap[0]) < NO_GAP else None
+
+
+def unsure_gap(gap: np.ndarray) -> str | None:
+    """A ratio's own interval does not show this: it is narrow wherever each group's parts keep in step."""
+    interval = jackknife_interval(gap)
+    return (
+        "the unedited gap's interval includes zero" if interval and interval[0] <= 0 <= interval[1] else None
+    )
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.data.rows import Row, RowSet
-from harness.errors import InputError, Problem, listed
+from harness.errors import InputError, Problem
 from harness.plan.definitions import ref
 from harness.plan.model import Entry
 from harness.stats.draws import codes, generator, least_shuffled_p, shuffled
 from harness.steps.base import Step, raised_by
 from harness.steps.contrast import first_or_not
-from harness.steps.lab import Lab, has_position
+from harness.steps.lab import Lab
 from harness.steps.layers import layer_problems
 from harness.steps.vectors import read_vector
 
@@ -121,12 +121,8 @@ class Direction:
         yield from raised_by(lambda: self._check_pooling(lab, (*self.row_set.rows, *rows)))
 
     def _check_pooling(self, lab: Lab, rows: Sequence[Row]) -> None:
-        pooling, prompts = self.entry["pooling"], lab.prompts(self.entry.get("readout"), rows)
-        position = pooling if isinstance(pooling, int) else {"last": -1, "mean": 1}[pooling]
-        if short := [r.place for r, p in zip(rows, prompts, strict=True) if not has_position(p, position)]:
-            message = f"prompts have too few tokens for pooling {pooling}: {listed(short, most=3)}"
-            place = lab.plan.place("directions", self.name, "pooling")
-            raise InputError(Problem(place, message, "use `last`, or longer texts"))
+        if flaw := lab.pooling_flaw(self.entry.get("readout"), rows, self.entry["pooling"]):
+            raise InputError(Problem(lab.plan.place("directions", self.name, "pooling"), *flaw))
 
     def _from_file(self, lab: Lab) -> np.ndarray:
         try:

@@ -9,10 +9,10 @@ import numpy as np
 
 from harness.data.rows import RowSet
 from harness.engine import Edit
-from harness.errors import Problem
+from harness.errors import Problem, counted
 from harness.plan.definitions import ref
 from harness.results import Criterion, Interval, Metric
-from harness.steps.base import POSITIVE, SHARE, Measure, Readings, Scored, counted
+from harness.steps.base import POSITIVE, SHARE, Measure, Readings, Scored
 from harness.steps.choosing import LAYER_KEY, LayeredStep, unedited_only
 from harness.steps.directions import DIRECTION_KEY, NO_DIRECTION, Direction
 from harness.steps.lab import Lab
@@ -145,7 +145,7 @@ class EditingStep(LayeredStep, ReadingStep):
             trial = Trial(real, random, here, np.array(readings["ties"][here], dtype=bool), scales[here])
             for row_set, rows in self.by_set(observed):
                 self.score_set(sheet, row_set, rows, trial)
-            sheet.note_overflow(self.readout.non_finite(observed))
+            sheet.note_overflow(self.readout.non_finite(readings))
             metrics = (
                 sheet.metrics
                 if readings["has_direction"][here]

@@ -30,10 +30,8 @@ def reference_problems(step: Step, key: str, lab: Lab) -> Iterator[Problem]:
     if "pooling" in reference and "pooling" not in source.spec:
         message = f"{source.name!r} is no probe, so it has no layer for each pooling"
         yield step.problem(lab, key, message, "remove `pooling`")
-    try:
-        source.layers_offered(reference)
-    except ValueError as error:
-        message = f"cannot take the layer of {source.name!r}: {error}"
+    if refusal := source.layer_refusal(reference):
+        message = f"cannot take the layer of {source.name!r}: {refusal}"
         yield step.problem(lab, key, message, "give a number, or name a step that comes to one layer")
 
 

@@ -1,17 +1,19 @@
 """The `patch` step: copy one prompt's activation into its partner's run, both ways, layer by layer."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
+from math import inf
 
 import numpy as np
 
 from harness.engine import Copy
-from harness.errors import Problem, listed
+from harness.errors import Problem, counted, listed
 from harness.plan.definitions import ref
 from harness.plan.model import Entry
 from harness.prompts.prompt import Prompt
-from harness.results import Label, Metric
+from harness.results import Interval, Label, Labels, Metric
 from harness.stats import jackknife
 from harness.stats.draws import codes
 from harness.steps.base import (
@@ -21,11 +23,10 @@ from harness.steps.base import (
     Passes,
     Readings,
     Scored,
-    counted,
     layer_source,
     step_schema,
 )
-from harness.steps.contrast import NO_GAP
+from harness.steps.contrast import absent_gap, unsure_gap
 from harness.steps.lab import Lab, has_position
 from harness.steps.layers import (
     CHOSEN_LAYER,
@@ -39,9 +40,11 @@ from harness.steps.layers import (
 from harness.steps.partners import Partners, partners_in
 from harness.steps.reading import COVERAGE, MEAN_AND_GAP, READING_KEYS, Change, ReadingStep
 from harness.steps.readout import Observed
+from harness.steps.settled import settled_patches
 from harness.steps.sheet import Sheet
 
 ENTERED = 0.5
+SETTLED_LAYER = "at the layer that it took, the value is fixed by construction"
 
 _KEYS = {
     **READING_KEYS,
@@ -94,10 +97,9 @@ class Patch(ReadingStep):
     def chooses_on(self) -> list[str]:
         return list(self.spec["sets"]) if self.layer_is_taken else []
 
-    def layers_offered(self, reference: Entry) -> Sequence[int]:
-        if self.each or len(self.spec["sets"]) > 1:
-            raise ValueError("it has an entry layer for each of several sets or positions")
-        return []
+    def layer_refusal(self, reference: Entry) -> str | None:
+        several = self.each or len(self.spec["sets"]) > 1
+        return "it has an entry layer for each of several sets or positions" if several else None
 
     def layer_for(self, reference: Entry, earlier: Sequence[Metric]) -> int | None:
         return logged_layer(earlier, "entry_layer")
@@ -117,6 +119,37 @@ class Patch(ReadingStep):
     def _positions(self, prompt: Prompt) -> tuple[int, ...]:
         tokens = self.spec["tokens"]
         return tuple(range(len(prompt.ids))) if self.each else (-1 if tokens == "last" else tokens,)
+
+    def _settled(self, lab: Lab, name: str, layers: Sequence[int]) -> dict[int, dict[int, int]]:
+        """Position → layer → `recovered`, where no model could give another."""
+        key = (name, *layers)
+        if key not in self._known:
+            couples = defaultdict(list)
+            for _, first, second in self._partners(lab, name):
+                for position in self._positions(first):
+                    couples[position].append((first, second))
+            last = lab.shape.layers
+            self._known[key] = {at: settled_patches(own, at, layers, last) for at, own in couples.items()}
+        return self._known[key]
+
+    @cached_property
+    def _known(self) -> dict[object, dict[int, dict[int, int]]]:
+        """A criterion may ask `_settled` about every layer and position."""
+        return {}
+
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        layers, name = self._own_layers(lab), str(labels.get("set"))
+        if not layers or metric not in ("recovered", "recovered_reverse", "shift", "entry_layer"):
+            return super().settled_range(metric, labels, lab)
+        by_position = self._settled(lab, name, layers)
+        settled = by_position.get(int(labels.get("position", min(by_position))), {})
+        if metric == "entry_layer":
+            earliest = next((layer for layer in layers if settled.get(layer) != 0), 0)
+            return earliest, next((layer for layer in layers if settled.get(layer) == 1), inf)
+        value = settled.get(int(labels["layer"]))
+        if value is None or (value and metric == "shift"):
+            return super().settled_range(metric, labels, lab)
+        return value, value
 
     def problems(self, lab: Lab) -> Iterator[Problem]:
         yield from layer_problems(self._own_layers(lab), lab, "steps", self.name, "layers")
@@ -156,7 +189,12 @@ class Patch(ReadingStep):
 
     def collect(self, lab: Lab, earlier: Sequence[Metric]) -> Readings:
         layers = self._own_layers(lab) or taken_layer(self, self.spec["layers"], earlier)
-        return {"layers": layers, "sets": [list(self._blocks(lab, name, layers)) for name in self.set_names]}
+        settled = {
+            name: {str(at): list(own) for at, own in self._settled(lab, name, layers).items() if own}
+            for name in self.set_names
+        }
+        blocks = [list(self._blocks(lab, name, layers)) for name in self.set_names]
+        return {"layers": layers, "settled": settled, "sets": blocks}
 
     def _blocks(self, lab: Lab, name: str, layers: Sequence[int]) -> Iterator[Readings]:
         """Partners that have the same positions are read together: first, second, first, second…"""
@@ -183,22 +221,24 @@ class Patch(ReadingStep):
             sheet.metrics.append(chosen_layer(min(layers, default=None), f"{source} found no layer"))
         for name, blocks in zip(self.set_names, readings["sets"], strict=True):
             observed = [self.readout.observed(block) for block in blocks]
-            overflowed += sum(map(self.readout.non_finite, observed))
-            self._score_set(sheet.at(set=name), name, blocks, observed, layers)
+            overflowed += sum(map(self.readout.non_finite, blocks))
+            self._score_set(sheet.at(set=name), name, blocks, observed, readings)
             if spare := len(self.sets[name].rows) - 2 * sum(len(block["pairs"]) for block in blocks):
                 notes.append(f"Rows of {name} that had no partner were left out: {spare}.")
         sheet.note_overflow(overflowed)
         return Scored(sheet.metrics, notes)
 
     def _score_set(
-        self, sheet: Sheet, name: str, blocks: list[Readings], observed: list[Observed], layers: list[int]
+        self, sheet: Sheet, name: str, blocks: list[Readings], observed: list[Observed], readings: Readings
     ) -> None:
+        layers, settled = readings["layers"], readings.get("settled", {}).get(name, {})
+
         def means(at: int, variants: list[int]) -> np.ndarray:
             """[side, variant, estimate], over the partners that are long enough to have this position."""
             long = [number for number, block in enumerate(blocks) if at < len(block["positions"])]
-            readings = np.hstack([observed[number].readings[variants] for number in long])
+            values = np.hstack([observed[number].readings[variants] for number in long])
             units = codes([unit for number in long for unit in blocks[number]["units"]])
-            return jackknife.mean(np.array([readings[:, 0::2], readings[:, 1::2]]), units)
+            return jackknife.mean(np.array([values[:, 0::2], values[:, 1::2]]), units)
 
         first, second = means(0, [0])[:, 0]
         for label, mean in zip(self.sets[name].contrast or (), (first, second), strict=True):
@@ -207,22 +247,26 @@ class Patch(ReadingStep):
         sheet.point("answer_mass", np.min([own.coverage.min() for own in observed]), len(first) - 1)
         for at, position in enumerate(max((block["positions"] for block in blocks), key=len)):
             variants = [0, *range(1 + at * len(layers), 1 + (at + 1) * len(layers))]
-            _write_layers(sheet.at(position=position if self.each else None), means(at, variants), layers)
+            own = sheet.at(position=position if self.each else None)
+            self._write_layers(own, means(at, variants), layers, settled.get(str(position), ()))
 
-
-def _write_layers(sheet: Sheet, means: np.ndarray, layers: Sequence[int]) -> None:
-    """`means` is [side, unedited then each layer, estimate]."""
-    (first, *reversed_runs), (second, *patched_runs) = means
-    gap, entered = first - second, []
-    ratios = sheet.unless("there is no unedited gap" if abs(gap[0]) < NO_GAP else None)
-    for layer, patched, reverse in zip(layers, patched_runs, reversed_runs, strict=True):
-        recovered = jackknife.ratio(patched - second, gap)
-        ratios.at(layer=layer).estimate("recovered", recovered)
-        ratios.at(layer=layer).estimate("recovered_reverse", jackknife.ratio(first - reverse, gap))
-        sheet.at(layer=layer).estimate("patched", patched)
-        sheet.at(layer=layer).estimate("shift", patched - second)
-        entered += [layer] if recovered[0] >= ENTERED else []
-    missing = None if entered else "no layer recovers half of the gap"
-    ratios.unless_unread(gap[0]).unless(missing).point(
-        "entry_layer", min(entered, default=None), len(gap) - 1
-    )
+    def _write_layers(
+        self, sheet: Sheet, means: np.ndarray, layers: Sequence[int], settled: Collection[int]
+    ) -> None:
+        """`means` is [side, unedited then each layer, estimate]."""
+        (first, *reversed_runs), (second, *patched_runs) = means
+        gap, entered = first - second, []
+        ratios, unsure = sheet.unless(absent_gap(gap)), unsure_gap(gap)
+        # A settled value holds of any gap, and `check` lets no pass rest on it alone, if it knows the layer.
+        if_settled = SETTLED_LAYER if layer_source(self.spec) else None
+        for layer, patched, reverse in zip(layers, patched_runs, reversed_runs, strict=True):
+            recovered = jackknife.ratio(patched - second, gap)
+            own = ratios.at(layer=layer).doubting(if_settled if layer in settled else unsure)
+            own.estimate("recovered", recovered)
+            own.estimate("recovered_reverse", jackknife.ratio(first - reverse, gap))
+            sheet.at(layer=layer).estimate("patched", patched)
+            sheet.at(layer=layer).estimate("shift", patched - second)
+            entered += [layer] if recovered[0] >= ENTERED else []
+        missing = None if entered else "no layer recovers half of the gap"
+        entry = ratios.unless_unread(gap[0]).unless(missing).doubting(unsure)
+        entry.point("entry_layer", min(entered, default=None), len(gap) - 1)

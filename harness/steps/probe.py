@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import product
 
 import numpy as np
 
@@ -10,12 +10,13 @@ from harness.data.leaks import Leak, leaks
 from harness.data.rows import Row
 from harness.data.usage import prompt_columns
 from harness.engine import Pooling
-from harness.errors import InputError, Problem, listed
+from harness.errors import InputError, Problem, counted, listed
 from harness.plan.model import Entry
-from harness.results import Criterion, Interval, Label, Metric
+from harness.plan.templates import PLAIN_READOUT
+from harness.results import Criterion, Interval, Label, Labels, Metric
 from harness.stats.draws import codes, generator
-from harness.steps.base import NON_FINITE, Measure, Passes, Readings, Scored, Step, counted
-from harness.steps.lab import Lab, has_position
+from harness.steps.base import NON_FINITE, Measure, Passes, Readings, Scored, Step
+from harness.steps.lab import Lab
 from harness.steps.layers import layer_problems, listed_layers, logged_layer
 from harness.steps.probing.declaration import MEASURES, NEEDS, SCHEMA
 from harness.steps.probing.design import Design
@@ -68,7 +69,7 @@ class Probe(Step):
     def _columns(self) -> list[str]:
         """What the model reads of a row. Baselines get the same, or the probe would win by seeing more."""
         readout = self.plan["readouts"].get(self.spec.get("readout"), {})
-        return prompt_columns({"prompt": "{text}", **readout}) or ["text"]
+        return prompt_columns({**PLAIN_READOUT, **readout}) or ["text"]
 
     @cached_property
     def texts(self) -> list[str]:
@@ -87,21 +88,23 @@ class Probe(Step):
             return self.task.least_p(folds, self.spec["shuffles"]), 1.0
         return super().range_of(criterion)
 
-    def layers_offered(self, reference: Entry) -> Sequence[int]:
-        self._pooling_named(reference)
-        return [] if self.spec["layers"] == "all" else sorted(self.spec["layers"])
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        layers = listed_layers(self.spec["layers"], lab)
+        return (
+            (layers[0], layers[-1]) if metric == "best_layer" else super().settled_range(metric, labels, lab)
+        )
+
+    def layer_refusal(self, reference: Entry) -> str | None:
+        if len(self._poolings_named(reference)) == 1:
+            return None
+        return f"it has a best layer for each of {listed(self.poolings)}; name one as `pooling`"
 
     def layer_for(self, reference: Entry, earlier: Sequence[Metric]) -> int | None:
-        pooling = self._pooling_named(reference)
+        (pooling,) = self._poolings_named(reference)
         return logged_layer([m for m in earlier if m.labels.get("pooling") == pooling], "best_layer")
 
-    def _pooling_named(self, reference: Entry) -> str:
-        named = [pooling for pooling in self.poolings if reference.get("pooling", pooling) == pooling]
-        if len(named) != 1:
-            raise ValueError(
-                f"it has a best layer for each of {listed(self.poolings)}; name one as `pooling`"
-            )
-        return str(named[0])
+    def _poolings_named(self, reference: Entry) -> list[str]:
+        return [str(pooling) for pooling in self.poolings if reference.get("pooling", pooling) == pooling]
 
     def problems(self, lab: Lab) -> Iterator[Problem]:
         if not self.set_names:
@@ -114,17 +117,9 @@ class Probe(Step):
             ):
                 yield self.problem(lab, "test", *flaw)
         yield from layer_problems(listed_layers(self.spec["layers"], lab), lab, "steps", self.name, "layers")
-        for name in self.set_names:
-            rows = self.sets[name].rows
-            prompted = list(zip(rows, lab.prompts(self.spec.get("readout"), rows), strict=True))
-            for pooling in self.poolings:
-                position = pooling if isinstance(pooling, int) else {"last": -1, "mean": 1}[pooling]
-                if short := [row.place for row, prompt in prompted if not has_position(prompt, position)]:
-                    message = f"prompts have too few tokens for pooling {pooling}: {listed(short, most=3)}"
-                    fix = (
-                        "use `last`, lengthen the texts, or start them with a readout's prompt or `bos: true`"
-                    )
-                    yield self.problem(lab, "pooling", message, fix)
+        for name, pooling in product(self.set_names, self.poolings):
+            if short := lab.pooling_flaw(self.spec.get("readout"), self.sets[name].rows, pooling):
+                yield self.problem(lab, "pooling", *short)
 
     def work(self, lab: Lab) -> str:
         layers = counted(len(listed_layers(self.spec["layers"], lab)), "layer")
@@ -161,7 +156,7 @@ class Probe(Step):
             fix = "lower `folds`, or add groups of the rarest label"
             raise InputError(self.problem(lab, "folds", message, fix)) from error
 
-    def _embedder_readings(self, lab: Lab, design: Design) -> dict[str, Any]:
+    def _embedder_readings(self, lab: Lab, design: Design) -> Readings:
         from harness.steps.probing.fits import held_out_predictions
 
         if not self.spec.get("embedder"):

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
+from harness.errors import counted
 from harness.results import Metric
-from harness.steps.base import NON_FINITE, Passes, Readings, Scored, counted, step_schema
+from harness.steps.base import NON_FINITE, Passes, Readings, Scored, step_schema
 from harness.steps.contrast import set_and_pairs
 from harness.steps.lab import Lab
 from harness.steps.reading import READ_MEASURES, READING_KEYS, ReadingStep, by_pair
@@ -26,5 +27,5 @@ class Read(ReadingStep):
         for row_set, rows in self.by_set(observed):
             for contrast, own in set_and_pairs(row_set, rows, sheet):
                 self.write_readings(own, contrast)
-        sheet.note_overflow(self.readout.non_finite(observed))
+        sheet.note_overflow(self.readout.non_finite(readings))
         return Scored(sheet.metrics, texts=self.example_answers(readings, {0: "First answers"}))

@@ -13,6 +13,7 @@ from harness.plan.definitions import ref
 from harness.plan.model import Entry
 from harness.plan.rules import NUMBER_KEYS
 from harness.prompts.prompt import Prompt
+from harness.results import Interval, Labels
 from harness.steps.base import NON_FINITE, SHARE, Measure, Readings, Step, raised_by
 from harness.steps.contrast import Contrast, SampledPair, first_or_not
 from harness.steps.lab import Lab
@@ -69,10 +70,13 @@ class ReadingStep(Step):
             if not name.startswith(absent)
         }
 
+    def settled_range(self, metric: str, labels: Labels, lab: Lab) -> Interval:
+        if metric.startswith("readable") and "otherwise" in self.readout.entry["sample"]:
+            return 1, 1
+        return super().settled_range(metric, labels, lab)
+
     def prompts(self, lab: Lab) -> list[Prompt]:
-        """Every set's rows, one set after another."""
-        rows = [row for name in self.set_names for row in self.sets[name].rows]
-        return lab.prompts(self.spec["readout"], rows)
+        return lab.prompts(self.spec["readout"], self.set_rows)
 
     def problems(self, lab: Lab) -> Iterator[Problem]:
         if self.readout.kind is None:
@@ -93,16 +97,7 @@ class ReadingStep(Step):
         return readings * self.readout.stored_bytes(self.plan["model"]["dtype"])
 
     def by_set(self, observed: Observed) -> Iterator[tuple[RowSet, Observed]]:
-        start = 0
-        for name in self.set_names:
-            end = start + len(self.sets[name].rows)
-            yield self.sets[name], observed[start:end]
-            start = end
-
-    @property
-    def is_rounded(self) -> bool:
-        """Whether its readings hold the noise of half precision. Written answers are what they are."""
-        return self.plan["model"]["dtype"] != "float32" and self.readout.kind != "sample"
+        return ((row_set, observed[rows]) for row_set, rows in self.set_slices())
 
     def with_blocks(self, readings: Readings, change: Change) -> Readings:
         """The readings, with each block that `Readout.collect` gave changed."""
@@ -125,4 +120,7 @@ class ReadingStep(Step):
         """The first answer to each of the first few rows, under the variants that have a caption."""
         if "answers" not in raw:
             return {}
-        return {text: [row[0] for row in raw["answers"][at][:SHOWN_ANSWERS]] for at, text in captions.items()}
+        return {
+            text: [row[0] or "" for row in raw["answers"][at][:SHOWN_ANSWERS]]
+            for at, text in captions.items()
+        }

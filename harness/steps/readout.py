@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import inf, isfinite, nan
+from math import isfinite, nan
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from harness.plan.rules import NUMBER_KEYS
 from harness.prompts.answers import exclusive
 from harness.prompts.prompt import Prompt
 from harness.results import Interval
+from harness.stats.intervals import UNBOUNDED
 from harness.stats.jackknife import ratio
 from harness.steps.base import Readings
 from harness.steps.lab import Lab
@@ -54,7 +55,7 @@ class Readout:
             return float(min(self.entry["scale"])), float(max(self.entry["scale"]))
         if self.kind == "probability":
             return 0.0, 1.0
-        return (min(self._mapped), max(self._mapped)) if self._mapped else (-inf, inf)
+        return (min(self._mapped), max(self._mapped)) if self._mapped else UNBOUNDED
 
     @property
     def is_yes_or_no(self) -> bool:
@@ -69,9 +70,9 @@ class Readout:
 
     def stored_bytes(self, dtype: str) -> int:
         """About how much room one row under one variant takes in the record."""
-        if sample := self.entry.get("sample"):
-            return sample["count"] * (sample["max_tokens"] + 1) * _TOKEN_BYTES
-        return _NUMBER_BYTES * (1 if dtype == "float32" else 2)
+        sample = self.entry.get("sample")
+        once = sample["count"] * (sample["max_tokens"] + 1) * _TOKEN_BYTES if sample else _NUMBER_BYTES
+        return once if dtype == "float32" else 2 * once
 
     def collect(
         self, lab: Lab, prompts: Sequence[Prompt], variants: Sequence[Variant], whole: int
@@ -99,16 +100,16 @@ class Readout:
             return Observed(values[..., None], values, mass.clip(0, 1), kl, norm)
         # Greedy answers are one answer over again, and must not count as several.
         distinct = slice(None if self.entry["sample"]["temperature"] else 1)
-        samples = np.array(
-            [[list(map(self._parse, row[distinct])) for row in rows] for rows in raw["answers"]]
-        )
+        samples = np.array([[self._parse_all(row[distinct]) for row in rows] for rows in raw["answers"]])
         read = np.isfinite(samples)
         readings = ratio(np.nansum(samples, axis=-1), read.sum(axis=-1))
         return Observed(samples, readings, read[: len(kl)].mean(axis=-1), kl, norm)
 
-    def non_finite(self, observed: Observed) -> int:
+    def non_finite(self, raw: Entry) -> int:
         """Readings that overflowed. An answer that cannot be read is not one of them."""
-        return int((~np.isfinite(observed.kl if self.kind == "sample" else observed.readings)).sum())
+        stored = np.array(raw["kl" if self.kind == "sample" else "values"], dtype=float)
+        unwritten = sum(None in row for rows in raw.get("answers", ()) for row in rows)
+        return int((~np.isfinite(stored)).sum()) + unwritten
 
     def _number(self, log_probs: np.ndarray) -> np.ndarray:
         if self.kind == "logit_diff":
@@ -138,6 +139,10 @@ class Readout:
         """`values` by each key as typed and, failing that, in any letter case."""
         values = self.entry["sample"]["values"]
         return {key.strip().casefold(): number for key, number in values.items()} | values
+
+    def _parse_all(self, answers: list[str]) -> list[float]:
+        """A row that overflowed has no reading, whatever `otherwise` says."""
+        return [nan] * len(answers) if None in answers else list(map(self._parse, answers))
 
     def _parse(self, answer: str) -> float:
         sample = self.entry["sample"]

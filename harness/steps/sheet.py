@@ -19,13 +19,17 @@ class Sheet:
     labels: Labels = field(default_factory=dict)
     undefined: str | None = None  # why nothing written here has a value
     metrics: list[Metric] = field(default_factory=list)  # shared with the sheets made from this one
+    doubt: str | None = None  # why no line can pass on what is written here
 
     def at(self, **labels: Label | None) -> "Sheet":
         added = {name: value for name, value in labels.items() if value is not None}
-        return Sheet(self.measures, self.labels | added, self.undefined, self.metrics)
+        return Sheet(self.measures, self.labels | added, self.undefined, self.metrics, self.doubt)
 
     def unless(self, reason: str | None) -> "Sheet":
-        return Sheet(self.measures, self.labels, self.undefined or reason, self.metrics)
+        return Sheet(self.measures, self.labels, self.undefined or reason, self.metrics, self.doubt)
+
+    def doubting(self, reason: str | None) -> "Sheet":
+        return Sheet(self.measures, self.labels, self.undefined, self.metrics, self.doubt or reason)
 
     def unless_unread(self, values: np.ndarray) -> "Sheet":
         """For counts and shares, in which a missing value would pass for a number."""
@@ -48,7 +52,7 @@ class Sheet:
             return
         others = None if random is None else [x if isfinite(x) else None for x in random.tolist()]
         number = int(value) if isinstance(value, int | np.integer) else float(value)
-        self.metrics.append(Metric(name, self.labels, number, n, interval, random=others))
+        self.metrics.append(Metric(name, self.labels, number, n, interval, random=others, doubt=self.doubt))
 
     def estimate(self, name: str, estimate: np.ndarray, random: np.ndarray | None = None) -> None:
         """Takes an estimate from `stats.jackknife`."""

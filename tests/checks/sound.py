@@ -1,7 +1,6 @@
 """A plan that passes every check, and a way to change it."""
 
-from copy import deepcopy
-
+from tests.record import studies
 from tests.steps.studies import LOGIT_DIFF, pairs, unpaired, write_plan
 
 ROWS = {
@@ -46,13 +45,5 @@ PLAN = {
 
 def changed(folder, model, changes):
     """`changes` go by dotted path, with "rows" for the sets' rows. None removes a key."""
-    plan = deepcopy(PLAN | {"rows": ROWS})
-    for path, value in changes.items():
-        *parents, key = path.split(".")
-        entry = plan
-        for parent in parents:
-            entry = entry.setdefault(parent, {})
-        entry[key] = deepcopy(value)
-        if value is None:
-            del entry[key]
+    plan = studies.changed(PLAN | {"rows": ROWS}, changes)
     return write_plan(folder, model, plan.pop("rows"), **plan)

@@ -75,9 +75,8 @@ def plan_from(random):
                     "min_gap": pick(0, 99),
                 }
             case "steer":
-                listed = "sample" not in READOUTS[reading["readout"]]  # else overflow ends the run
                 sizes = {
-                    "amplitudes": pick([1], [0.5, 3], odd=[[1e-300], [1e300 if listed else 1e9]]),
+                    "amplitudes": pick([1], [0.5, 3], odd=[[1e-300], [1e300]]),
                     "unit": pick("sd", "difference", "raw"),
                 }
                 return edit | sizes | {"layer": layer(own, "slope")}

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from harness.judge.lines import NOISY, judge_line
 from harness.results import Criterion, Metric
@@ -163,6 +164,16 @@ def test_a_verdict_inside_the_noise_is_inconclusive(value, interval, verdict):
 def test_noise_does_not_shut_a_gate_that_was_switched_off():
     metrics = [metric(0.01, name="answer_mass", noise=0.1)]
     assert judged(metrics, metric="answer_mass", at_least=0).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "keys", [{}, {"judge": "value"}, {"abs": True}, {"metric": "k", "minus": {"metric": "m"}}]
+)
+def test_no_line_passes_on_a_value_in_doubt_but_it_can_fail(keys):
+    metrics = [replace(metric(1, (0.9, 1.1)), doubt="its gap may be noise"), metric(2, name="k")]
+    judgment = judged(metrics, at_least=0.5, **keys)
+    assert (judgment.verdict, judgment.reason) == ("inconclusive", "its gap may be noise")
+    assert judged(metrics, at_least=5, **keys).verdict == "fail"
 
 
 def test_a_job_that_gave_nothing_counts_against_each():

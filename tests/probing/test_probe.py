@@ -244,10 +244,9 @@ def test_the_least_p_value_depends_on_rows_and_shuffles(tmp_path, models, rows, 
 
 def test_another_step_must_say_which_poolings_layer_it_takes(tmp_path, models):
     probe, _ = probe_of(tmp_path, models, {"main": notes(15)}, layers=[3, 1])
-    assert probe.layers_offered({"pooling": "mean"}) == [1, 3]
+    assert probe.layer_refusal({"pooling": "mean"}) is None
     for reference in ({}, {"pooling": -2}):
-        with pytest.raises(ValueError, match="last, mean"):
-            probe.layers_offered(reference)
+        assert "last, mean" in probe.layer_refusal(reference)
 
 
 def test_an_embedder_that_does_not_load_is_explained(tmp_path):

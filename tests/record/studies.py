@@ -63,7 +63,7 @@ def changed(plan, changes):
         for parent in parents:
             entry = entry.setdefault(parent, {})
         if value is None:
-            del entry[key]
+            entry.pop(key, None)
         else:
             entry[key] = copy.deepcopy(value)
     return plan

@@ -152,6 +152,26 @@ def test_a_rerun_can_lose_a_pass(study):
     assert "NOT reproduced" in harness.log(study.root).events[-1].summary
 
 
+@pytest.mark.parametrize("luck", [0, -0.3])
+def test_whoever_reads_a_first_run_learns_that_a_rerun_lost_its_pass(study, luck):
+    first = study.run()
+    report, stored = first.write_reports()[0], (first.folder / "results.json").read_bytes()
+    study.luck(luck)
+    later = study.run()
+    later.write_reports()
+    boast = study.write("boast.md", "The test passed. The score on the fresh set is 0.625.")
+    for against in ((), first.folder):
+        findings = harness.audit(boast, against).findings
+        assert [(f.rule, later.run in str(f.evidence)) for f in findings] == [
+            ("omitted-failure", True)
+        ] * bool(luck)
+    written = report.read_text()
+    assert (later.run in written and "not reproduce" in written) == bool(luck)
+    assert harness.report(study=study.root)[0] == report and report.read_text() == written
+    assert harness.audit(report).findings == []
+    assert (first.folder / "results.json").read_bytes() == stored and b"not_reproduced_by" not in stored
+
+
 @pytest.mark.parametrize("name", ["plan", "copy"])
 def test_breaking_off_gives_no_second_draw(study, name):
     early = STRICT | {"criteria.high.step": "first"}

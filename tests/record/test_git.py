@@ -41,6 +41,15 @@ def test_two_clones_merge_and_the_earlier_run_is_the_verdict(study):
     assert study.run().rerun.of == f"plan/{first.run}" and study.verified().runs == 5
 
 
+def test_a_run_from_another_clone_that_lost_the_pass_is_reported(study):
+    clone = cloned(study)
+    study.run()
+    clone.luck(-0.3)
+    later = clone.run()
+    merge(study, clone)
+    assert later.rerun is None and later.run in harness.report(study=study.root)[0].read_text()
+
+
 def test_two_amendments_of_one_seal_do_not_run_until_amended_again(study):
     study.run(STRICT)
     clone = cloned(study)

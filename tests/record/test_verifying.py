@@ -8,10 +8,11 @@ from msgspec.structs import replace
 
 import harness
 from harness import InputError, RecordError, RunError
+from harness.files import digest
 from harness.record.ledger import Finished
-from harness.record.storage import digest
 from harness.record.study import Study as Record
 from tests.record.studies import STRICT, Study
+from tests.steps.counting import lines_of
 
 
 @pytest.fixture(scope="module")
@@ -174,6 +175,22 @@ def test_a_folder_without_a_record_does_not_pass(tmp_path):
         harness.verify(tmp_path)
     with pytest.raises(InputError, match="no such file or folder"):
         harness.verify(tmp_path / "mistyped")
+
+
+def test_a_late_pilot_and_rerun_add_no_more_work_than_early_ones(tmp_path):
+    study, added = Study(tmp_path).filled(), []
+
+    def one_more():
+        study.run(explore=True)
+        study.run()
+
+    for rounds in (11, 10):  # a run lists its last twenty attempts, so the work levels off after ten rounds
+        for _ in range(rounds):
+            one_more()
+        before = lines_of(study.verified)
+        one_more()
+        added.append(lines_of(study.verified) - before)
+    assert added[1] <= 1.01 * added[0]
 
 
 REPOSITORY = Path(__file__).parents[2]

@@ -3,8 +3,7 @@
 import json
 
 import harness
-from harness.commands.run import run_plans
-from harness.errors import HarnessError
+from tests.record.studies import run
 
 OPENINGS = [
     "She checked the rule",
@@ -50,15 +49,6 @@ def write_plan(folder, model, rows, name="plan", **plan):
     path = folder / f"{name}.yaml"
     path.write_text(json.dumps({"format": 1, **named, "sets": sets, **plan}, indent=1))
     return path
-
-
-def run(path, **options):
-    """`harness.run` without the reports, whose plots take longer than a tiny study."""
-    (ended,) = run_plans([path], **options)
-    if isinstance(ended, HarnessError):
-        raise ended
-    ended.to_json()
-    return ended
 
 
 def pilot(path):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from harness.plan.key_tables import key_table, with_tables
 from harness.plan.schema import plan_schema
 from harness.steps import step_kinds, step_schemas
+from tests.docs.key_tables import key_table, with_tables
 
 PAGE = Path(__file__).parents[2] / "docs" / "steps.md"
 

@@ -16,6 +16,7 @@ def results(folder, tiny):
     steps = {
         "given": shared | {"column": "Again"},
         "written": shared | {"prompt": "{text} Again:", "max_tokens": 6},
+        "copied": shared | {"column": "text"},
         "nowhere": shared | {"column": "again", "direction": "last", "layer": 0},
     }
     plan = write_plan(
@@ -63,3 +64,8 @@ def test_the_model_writes_rewordings_greedily(results, hooks):
 
 def test_no_gap_in_projection_is_no_success(results):
     assert "no gap" in one(results, "projection_shift", "nowhere", set="s").reason
+
+
+def test_texts_that_were_not_reworded_can_pass_no_line(results):
+    shift = one(results, "projection_shift", "copied", set="s")
+    assert (shift.value, shift.doubt) == (0, "every rewording is the text again")

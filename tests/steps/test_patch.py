@@ -7,6 +7,8 @@ from msgspec.structs import replace
 
 from harness.data.rows import Row, RowSet
 from harness.engine import Copy
+from harness.judge.lines import judge_line
+from harness.results import Criterion
 from harness.steps.partners import partners_in
 from tests.steps.by_hand import UNDEFINED, Model, assert_metrics, by_pair, estimate, key, mean, point
 from tests.steps.studies import LOGIT_DIFF, one, pairs, pilot, readings, unpaired, write_plan
@@ -17,6 +19,10 @@ ROWS = {
     "short": pairs(2, start=2),
     "uneven": [row | {"text": row["text"] + " Yes." * (at % 2)} for at, row in enumerate(pairs(2))],
     "loose": unpaired(pairs(6))[1:],
+    "alike": [
+        row | {"text": f"{'!' * (at // 2)}The film is {'good' if at % 2 else 'bad'}"}
+        for at, row in enumerate(pairs(6))
+    ],
     "same": [row | {"text": "The film is"} for row in pairs(1)],
 }
 STEPS = {
@@ -26,6 +32,7 @@ STEPS = {
     "from_start": {"sets": ["uneven"], "tokens": 9, "layers": [0, 1]},
     "loose": {"sets": ["loose"], "layers": [2, 4]},
     "same": {"sets": ["same"], "layers": [2]},
+    "alike": {"sets": ["alike"]},
 }
 
 
@@ -127,6 +134,31 @@ def test_nothing_is_recovered_of_a_gap_that_is_not_there(results):
     recovered = one(results, "recovered", "same", set="same", layer=2)
     assert (recovered.value, recovered.reason) == (None, "there is no unedited gap")
     assert one(results, "entry_layer", "same", set="same").value is None
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        {"metric": "recovered", "layer": 3, "above": -1e6},
+        {"metric": "recovered_reverse", "layer": 3, "above": -1e6, "judge": "value"},
+        {"metric": "entry_layer", "at_least": 1},
+    ],
+)
+def test_no_ratio_passes_on_a_gap_that_may_be_noise(results, line):
+    def verdict(step, name):
+        return judge_line(Criterion.parse({"step": step, "set": name, **line}), results.metrics).verdict
+
+    (low, high), sure = (
+        one(results, "gap", "last", set="paired").interval,
+        one(results, "gap", "alike", set="alike").interval,
+    )
+    assert low < 0 < high and sure[0] * sure[1] > 0
+    assert (verdict("last", "paired"), verdict("alike", "alike")) == ("inconclusive", "pass")
+
+
+def test_the_last_layer_still_checks_the_patch_on_such_a_gap(results):
+    line = {"step": "last", "set": "paired", "metric": "recovered", "layer": LAYERS, "between": [0.99, 1.01]}
+    assert judge_line(Criterion.parse(line), results.metrics).verdict == "pass"
 
 
 def row_set(groups):

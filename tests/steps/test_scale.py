@@ -1,7 +1,5 @@
 """Scoring and judging do work in proportion to their input. Lines of Python are counted, not seconds."""
 
-import sys
-
 import pytest
 from msgspec.structs import replace
 
@@ -9,6 +7,7 @@ from benchmarks.simulated import Model, measure
 from harness.judge.lines import judge_line
 from harness.results import Criterion
 from harness.stats.draws import generator
+from tests.steps.counting import lines_of
 
 RANDOM = {"layer": 1, "random": {"count": 9, "draw": "shuffled"}}
 STEPS = [
@@ -23,22 +22,14 @@ EACH_PAIR = Criterion.parse(
 
 
 def lines_run(step, pairs, paired):
-    model, lines = Model(generator(0)), 0
+    model = Model(generator(0))
     sets = {name: model.rows(name, ["ab"] * pairs, 2, paired=paired) for name in ("build", "test")}
 
-    def count(frame, event, argument):
-        nonlocal lines
-        lines += 1
-        return count if frame.f_globals.get("__name__", "").startswith("harness.") else None
-
-    before = sys.gettrace()
-    sys.settrace(count)
-    try:
+    def work():
         metrics = measure(model, sets, step | {"sets": ["test"]})
         judge_line(EACH_PAIR, [replace(m, labels=m.labels | {"step": "s"}) for m in metrics])
-    finally:
-        sys.settrace(before)
-    return lines
+
+    return lines_of(work)
 
 
 @pytest.mark.parametrize("paired", [True, False])

@@ -14,14 +14,15 @@ from harness.commands.stages.jobs import Outcome
 from harness.commands.stages.preparing import Prepared
 from harness.commands.stages.working import Work
 from harness.errors import HarnessError
+from harness.files import digest
 from harness.record.environment import git_state, versions
 from harness.record.history import Attempt
 from harness.record.identity import Identity
 from harness.record.ledger import Started, Stopped
 from harness.record.reuse import Reusable, reusable_readings
 from harness.record.run_folder import ATTEMPT, AttemptFile
-from harness.record.storage import digest, fingerprint, readable_json
-from harness.results import Results
+from harness.record.storage import fingerprint
+from harness.results import Results, readable_json
 
 
 @dataclass(frozen=True)

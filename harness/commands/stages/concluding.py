@@ -12,9 +12,8 @@ from harness.plan.model import Entry
 from harness.record.history import Attempt
 from harness.record.lineage import Lineage
 from harness.results import Rerun, Results, Seen, SetSummary, StepSummary
+from harness.steps.base import RATIO_ROUNDING
 
-# Readings agree within 1e-4 across devices and batchings, and a ratio of them can be ten times as far off.
-REPRODUCED_WITHIN = 1e-3
 DIFFERENCES_KEPT = 20
 # A pilot or a rerun lists only the latest, or a study's size would grow with the square of its runs.
 RECENT_ATTEMPTS = 20
@@ -44,7 +43,7 @@ def _step_summaries(outcomes: Sequence[Outcome]) -> dict[str, StepSummary]:
 def _as_rerun(results: Results, first: Results) -> Results:
     """A rerun can lose a pass, but never win one."""
     assert first.verdict is not None and results.verdict is not None
-    differing = list(differences(first, results, REPRODUCED_WITHIN))[:DIFFERENCES_KEPT]
+    differing = list(differences(first, results, RATIO_ROUNDING))[:DIFFERENCES_KEPT]
     rerun = Rerun(f"{first.name}/{first.run}", not differing, first.verdict, results.verdict, differing)
     return replace(
         results, rerun=rerun, verdict=results.verdict if first.verdict == "pass" else first.verdict
@@ -63,7 +62,6 @@ def conclude(
     pilot, first = attempt.is_pilot, lineage.history.first_run(attempt)
     metrics = [metric for outcome in outcomes for metric in outcome.metrics]
     verdicts = judge(plan, job.steps, metrics, () if pilot else lineage.late())
-    earlier = lineage.earlier_attempts(attempt)
     results = Results(
         name=attempt.started.name,
         run=attempt.started.run,
@@ -72,7 +70,7 @@ def conclude(
         verdict=verdicts.overall,
         plan=dict(plan),
         amendments=lineage.history.amendments(attempt),
-        earlier_attempts=earlier[-RECENT_ATTEMPTS:] if pilot or first else earlier,
+        earlier_attempts=lineage.earlier_attempts(attempt, RECENT_ATTEMPTS if pilot or first else None),
         sets={name: _set_summary(rows, lineage.seen(name, pilot=pilot)) for name, rows in job.sets.items()},
         gates=verdicts.gates,
         criteria=verdicts.criteria,

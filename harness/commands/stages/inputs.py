@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from harness.errors import InputError, Problem
-from harness.files import MEGABYTE, read_bytes
+from harness.files import MEGABYTE, digest, read_bytes
 from harness.plan.model import Keys, Plan
 from harness.plan.paths import require_file
 from harness.prompts import hub
 from harness.prompts.prompt import ModelFiles
 from harness.record.seal import ELSEWHERE, Snapshot
-from harness.record.storage import digest
 from harness.steps.scripting import split_function
 
 FILE_LIMIT = 16 * MEGABYTE

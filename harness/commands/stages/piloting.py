@@ -13,18 +13,15 @@ from harness.plan.model import Plan
 from harness.plan.reading import read_plan
 from harness.plan.sweep import combinations
 from harness.record.lineage import sealed_holdout
+from harness.record.seal import holdouts
 from harness.record.study import Study, find_study
 from harness.stats.draws import generator
 from harness.steps import step_schemas
 
 
-def _holdouts(plan: Plan) -> list[str]:
-    return [name for name, entry in plan.data["sets"].items() if entry["holdout"]]
-
-
 def _holdout_keys(plan: Plan) -> set[str]:
-    jobs = [read_sets(job)[0] for _, job in combinations(plan)] if _holdouts(plan) else []
-    return {key for sets in jobs for name in _holdouts(plan) if name in sets for key in sets[name].keys}
+    jobs = [read_sets(job)[0] for _, job in combinations(plan)] if holdouts(plan.data) else []
+    return {key for sets in jobs for name in holdouts(plan.data) if name in sets for key in sets[name].keys}
 
 
 def _fewer(row_set: RowSet, most: int, seed: int) -> set[str]:
@@ -55,8 +52,8 @@ def _held_keys(path: Path, overrides: Sequence[str]) -> frozenset[str]:
     """The rows that a seal holds out, or the plan as it is written, or as it is overridden."""
     written = read_plan(path, step_schemas())
     overridden = read_plan(path, step_schemas(), overrides) if overrides else written
-    for name in _holdouts(written):
-        if name in overridden.data["sets"] and name not in _holdouts(overridden):
+    for name in holdouts(written.data):
+        if name in overridden.data["sets"] and name not in holdouts(overridden.data):
             place, message = (
                 written.place("sets", name, "holdout"),
                 f"no override can lift the holdout of {name!r}",
@@ -72,7 +69,7 @@ def prepare_pilot(path: Path, overrides: Sequence[str], rows: int | None) -> Pre
 
     def narrow(plan: Plan, sets: dict[str, RowSet]) -> dict[str, RowSet]:
         narrowed = {}
-        for name in (name for name in sets if name not in _holdouts(plan)):
+        for name in (name for name in sets if name not in holdouts(plan.data)):
             whole = sets[name]
             free = _only(whole, set(whole.groups) - {row.group for row in whole.rows if row.key in held})
             if not free.rows or not {row.label for row in free.rows} >= set(whole.contrast or ()):

@@ -9,10 +9,11 @@ from pathlib import Path
 from harness.commands.stages.inputs import Pinner, portable, read_files
 from harness.commands.stages.jobs import Job
 from harness.commands.stages.slips import likely_slips
-from harness.commands.stages.vetting import job_problems
+from harness.commands.stages.vetting import vet
 from harness.data.rows import RowSet
 from harness.data.sets import read_sets
 from harness.errors import InputError, Problem, RecordError
+from harness.files import digest
 from harness.judge.answer_gates import answer_gates
 from harness.plan.model import Plan
 from harness.plan.reading import read_plan
@@ -20,7 +21,6 @@ from harness.plan.sweep import combinations
 from harness.record.lineage import Lineage
 from harness.record.seal import JobInputs, Snapshot, read_snapshot, sealed_plan
 from harness.record.sealing import Sealer
-from harness.record.storage import digest
 from harness.record.store import rows_content
 from harness.record.study import Study, find_study
 from harness.steps import step_schemas, steps_of
@@ -91,17 +91,18 @@ def _prepared(study: Study, plan: Plan, pinner: Pinner, today: str, narrow: Narr
     files = {renamed(file): stored for file, stored in files.items()}
     contents = {file: content for file, (_, content) in files.items()}
 
-    labs, flaws = [], []
+    labs, flaws, notes = [], [], []
     for (labels, job_plan), own_sets, own_models in zip(combinations(plan), sets, models, strict=True):
         job = Job(labels, job_plan.data, narrow(job_plan, own_sets) if narrow and not problems else own_sets)
         lab = Lab(job_plan, {renamed(id): model for id, model in own_models.items()}, today, contents)
-        stopping, of_design = job_problems(job, lab, own_sets)
-        problems += stopping
-        flaws += of_design
+        vetted = vet(job, lab, own_sets)
+        problems += vetted.problems
+        flaws += vetted.flaws
+        notes += vetted.notes
         labs.append((job, lab))
     if refused := problems if narrow else problems + flaws:
         raise InputError(*refused)
-    notes = likely_slips(plan.data, sets[0])
+    notes = list(dict.fromkeys(notes + likely_slips(plan.data, sets[0])))
     return Prepared(study, plan, labs, files, today, list(dict.fromkeys(flaws)), notes)
 
 

@@ -9,7 +9,7 @@ from harness.prompts.answers import run_together
 
 
 def likely_slips(plan: Entry, sets: Mapping[str, RowSet]) -> list[str]:
-    return list(dict.fromkeys([*_labels_left_out(sets), *_unspaced_answers(plan, sets)]))
+    return [*_labels_left_out(sets), *_unspaced_answers(plan, sets)]
 
 
 def _labels_left_out(sets: Mapping[str, RowSet]) -> Iterator[str]:

@@ -1,15 +1,24 @@
 """The problems of one job that can be found without its model."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from harness.checks import design_problems
-from harness.checks.criteria import criterion_problems, undecided
+from harness.checks.criteria import criterion_problems
+from harness.checks.deciding import settled_criteria, undecided
 from harness.checks.design import Design
 from harness.checks.holdouts import holdout_problems
 from harness.commands.stages.jobs import Job
 from harness.errors import InputError, Problem
 from harness.steps.base import Step, layer_source
 from harness.steps.lab import Lab
+from harness.steps.scripting import split_function
+
+
+class Vetted(NamedTuple):
+    problems: list[Problem]  # they stop any run
+    flaws: list[Problem]  # of design, which a pilot may have
+    notes: list[str]
 
 
 def _step_problems(step: Step, lab: Lab) -> Iterator[Problem]:
@@ -23,7 +32,7 @@ def _is_complete(step: Step, lab: Lab, read_sets: Collection[str]) -> bool:
     """Whether all that the step names could be read, so that its own checks can run."""
     spec, source = step.spec, layer_source(step.spec)
     direction = step.plan["directions"].get(spec.get("direction"), {})
-    files = [spec.get("function", "").rpartition(":")[0], direction.get("file")]
+    files = [split_function(spec)[0] if "function" in spec else None, direction.get("file")]
     return (
         all(name in read_sets for name in step.uses)
         and all(file in lab.files for file in files if file)
@@ -32,8 +41,7 @@ def _is_complete(step: Step, lab: Lab, read_sets: Collection[str]) -> bool:
     )
 
 
-def job_problems(job: Job, lab: Lab, read_sets: Collection[str]) -> tuple[list[Problem], list[Problem]]:
-    """Those that stop any run, then the flaws of design, which a pilot may have."""
+def vet(job: Job, lab: Lab, read_sets: Collection[str]) -> Vetted:
     by_step = {
         name: list(_step_problems(step, lab))
         for name, step in job.steps.items()
@@ -46,4 +54,13 @@ def job_problems(job: Job, lab: Lab, read_sets: Collection[str]) -> tuple[list[P
         *holdout_problems(design),
         *misnamed,
     ]
-    return stopping, [*unreachable, *undecided(design), *design_problems(design)]
+    is_sound = not (stopping or unreachable) and design.is_whole and by_step.keys() == job.steps.keys()
+    settled = settled_criteria(design, lab) if is_sound else []
+    return Vetted(
+        stopping,
+        [*unreachable, *undecided(design, settled), *design_problems(design)],
+        [
+            f"{name} cannot fail as the plan is set up, so it is no evidence about the model."
+            for name in settled
+        ],
+    )

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from harness.reporting.terminal import progress_bars
 from harness.results import Metric
 from harness.steps.base import Step
 from harness.steps.lab import Lab
+from harness.steps.rounding import collect_with_noise
 
 RESUME = "run it again: finished steps are kept"
 
@@ -66,9 +66,8 @@ class Work:
     def _collect(self, step: Step, earlier: Sequence[Metric], console: Console) -> StoredReadings:
         lab = self.lab
         started = time.perf_counter() - lab.loading_seconds
-        # The record's paths may be relative, so a script that changes directory is brought back.
-        with progress_bars(console) as start, chdir("."):
+        with progress_bars(console) as start:
             lab.progress = lambda task: start(f"{step.name}: {task}")
-            readings = encode_readings(step.collect(lab, earlier))
+            readings = encode_readings(collect_with_noise(step, lab, earlier))
         seconds = time.perf_counter() - lab.loading_seconds - started
         return StoredReadings(1, self.identities[step.name], round(seconds, 3), lab.device, readings)

@@ -1,28 +1,25 @@
 """The probe's piece of the schema, and its metrics."""
 
-from typing import Any
-
 from harness.plan.definitions import ref, some, typed
-from harness.steps.base import POSITIVE, SHARE, Measure
+from harness.steps.base import POSITIVE, SHARE, Measure, step_schema
 
-SCHEMA: dict[str, Any] = {
-    "description": "Fits a linear probe at each layer, against an embedder, TF-IDF and shuffled labels.",
-    "properties": {
-        "set": ref("name", "The set to probe. It needs two or more labels."),
-        "readout": ref("name", "The readout that frames each text. By default, the bare text."),
-        "layers": ref("layer_list", default="all"),
-        "pooling": {
-            "description": "How a prompt's activations become one vector: one way, or a list of them.",
-            "anyOf": [ref("pooling"), some(ref("pooling"))],
-            "default": ["last", "mean"],
-        },
-        "folds": typed("integer", "How many stratified, grouped folds.", minimum=2, maximum=20, default=5),
-        "embedder": ref("name", "The sentence-transformers model to beat: a hub name or a folder."),
-        "shuffles": typed("integer", "How many shuffles of the labels.", minimum=0, maximum=9999, default=19),
-        "test": some(ref("name"), minItems=0, description="Sets to score the fitted probe on.", default=[]),
+_KEYS = {
+    "set": ref("name", "The set to probe. It needs two or more labels."),
+    "readout": ref("name", "The readout that frames each text. By default, the bare text."),
+    "layers": ref("layer_list", default="all"),
+    "pooling": {
+        "description": "How a prompt's activations become one vector: one way, or a list of them.",
+        "anyOf": [ref("pooling"), some(ref("pooling"))],
+        "default": ["last", "mean"],
     },
-    "required": ["set"],
+    "folds": typed("integer", "How many stratified, grouped folds.", minimum=2, maximum=20, default=5),
+    "embedder": ref("name", "The sentence-transformers model to beat: a hub name or a folder."),
+    "shuffles": typed("integer", "How many shuffles of the labels.", minimum=0, maximum=9999, default=19),
+    "test": some(ref("name"), minItems=0, description="Sets to score the fitted probe on.", default=[]),
 }
+SCHEMA = step_schema(
+    "Fits a linear probe at each layer, against an embedder, TF-IDF and shuffled labels.", _KEYS, "set"
+)
 
 MARGIN = (-1.0, 1.0)
 _POOLED = ("pooling",)

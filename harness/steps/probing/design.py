@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from harness.stats.draws import codes
+from harness.stats.jackknife import count_of
 from harness.steps.probing.folds import InnerSplit, assign_folds, inner_splits
 from harness.steps.probing.shuffles import Shuffler
 
@@ -31,7 +32,7 @@ class Design:
 
     @property
     def classes(self) -> int:
-        return int(self.actual.max()) + 1
+        return count_of(self.actual)
 
     @property
     def training_folds(self) -> list[np.ndarray]:

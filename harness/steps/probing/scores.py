@@ -9,6 +9,7 @@ import numpy as np
 from harness.results import Interval
 from harness.stats.draws import permutation_p
 from harness.stats.intervals import LEAST_GROUPS, jackknife_interval, student_interval
+from harness.stats.jackknife import count_of
 from harness.steps.base import Readings
 from harness.steps.probing.declaration import MARGIN
 from harness.steps.probing.f1 import f1_estimate, fold_f1
@@ -48,11 +49,11 @@ class Scorer:
 
     @property
     def classes(self) -> int:
-        return int(self.actual.max()) + 1
+        return count_of(self.actual)
 
     @property
     def n(self) -> int:
-        return int(self.groups.max()) + 1
+        return count_of(self.groups)
 
     def write_baseline(self, sheet: Sheet, name: str) -> None:
         if self.readings[name] is None:
