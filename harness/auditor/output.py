@@ -2,26 +2,24 @@
 
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from rich.cells import cell_len
+
 from harness.auditor.outcome import Audit, Checked, Reported
 from harness.auditor.passage import Document
-from harness.errors import counted
+from harness.display.escaping import unbroken
+from harness.errors import Problem, counted
 
 EXCERPT_MARGIN = 60  # characters of a long line shown on each side of a finding
-_CONTROL = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def as_text(audit: Audit) -> str:
     documents = {str(document.path): document for document in audit.documents}
     blocks = [list(_described(finding, documents[finding.file])) for finding in audit.findings]
-    blocks += [
-        [f"{problem.place}: not read: {problem.message}", f"  help: {problem.help}"]
-        for problem in audit.unread
-    ]
-    return "\n\n".join("\n".join(map(harmless, block)) for block in [*blocks, summary(audit)]) + "\n"
+    blocks += [[not_read(problem), f"  help: {problem.help}"] for problem in audit.unread]
+    return "\n\n".join("\n".join(map(unbroken, block)) for block in [*blocks, summary(audit)]) + "\n"
 
 
 def as_json(audit: Audit) -> str:
@@ -55,7 +53,7 @@ def as_github(audit: Audit) -> str:
         )
         body = "%0A".join(map(_for_github, [finding.message, *_notes(finding)]))
         lines.append(f"::{finding.severity} {properties}::{body}")
-    lines += [f"::warning::{_for_github(f'{p.place}: not read: {p.message}')}" for p in audit.unread]
+    lines += [f"::warning::{_for_github(not_read(problem))}" for problem in audit.unread]
     lines.append(f"::notice title=harness audit::{'%0A'.join(map(_for_github, summary(audit)))}")
     return "\n".join(lines) + "\n"
 
@@ -68,9 +66,9 @@ def as_html(audit: Audit) -> str:
 
 def summary(audit: Audit) -> list[str]:
     counts = audit.counts
-    against = [counted(len(audit.runs), "run")] * bool(audit.runs) + [counted(audit.logs, "log")] * bool(
-        audit.logs
-    )
+    against = [
+        counted(count, noun) for noun, count in (("run", len(audit.runs)), ("log", audit.logs)) if count
+    ]
     lines = [
         f"{counted(counts['errors'], 'error')}, {counted(counts['warnings'], 'warning')}. "
         f"Numbers: {counts['confirmed']} confirmed, {counts['wrong']} wrong, {counts['unlinked']} unlinked. "
@@ -89,9 +87,8 @@ def summary(audit: Audit) -> list[str]:
     return lines
 
 
-def harmless(text: str) -> str:
-    """One visible character for each that could move a terminal's cursor or reorder its text."""
-    return _CONTROL.sub("\ufffd", text.replace("\t", " "))
+def not_read(problem: Problem) -> str:
+    return f"{problem.place}: not read: {problem.message}"
 
 
 def _described(finding: Reported, document: Document) -> Iterator[str]:
@@ -108,7 +105,8 @@ def _described(finding: Reported, document: Document) -> Iterator[str]:
         rest = re.split("[\r\n]", document.source[start : start + shown + 1])[0]
         yield f"{gutter} |"
         yield f"{finding.line} | {before}{rest[:shown]}{'…' * (len(rest) > shown)}"
-        yield f"{gutter} | {' ' * _width(before)}{'^' * _width(rest[: end - start])}"
+        indent, width = (cell_len(unbroken(text)) for text in (before, rest[: end - start]))
+        yield f"{gutter} | {' ' * indent}{'^' * width}"
     yield from (f"{gutter} = {note}" for note in _notes(finding))
 
 
@@ -116,9 +114,5 @@ def _notes(finding: Reported) -> list[str]:
     return [*(f"evidence: {evidence}" for evidence in finding.evidence), f"help: {finding.help}"]
 
 
-def _width(text: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 1 + (unicodedata.east_asian_width(c) in "WF") for c in text)
-
-
 def _for_github(text: str) -> str:
-    return harmless(text).replace("%", "%25")
+    return unbroken(text).replace("%", "%25")

@@ -8,8 +8,9 @@ from itertools import pairwise
 from jinja2 import Environment, PackageLoader
 
 from harness.auditor.outcome import Audit, Checked, Reported
-from harness.auditor.output import harmless, summary
+from harness.auditor.output import not_read, summary
 from harness.auditor.passage import Document
+from harness.display.escaping import unbroken
 
 LONGEST_LINE = 4000  # characters shown of a line with no mark, such as a notebook's picture
 _LOUDEST_FIRST = ("error", "wrong", "warning", "unlinked", "confirmed")
@@ -27,7 +28,7 @@ def page(audit: Audit) -> str:
     templates = Environment(
         loader=PackageLoader("harness.auditor"),
         autoescape=True,
-        finalize=lambda value: harmless(str(value)),
+        finalize=lambda value: unbroken(str(value)),
         trim_blocks=True,
         lstrip_blocks=True,
     )
@@ -38,15 +39,13 @@ def page(audit: Audit) -> str:
         omissions = [finding for finding in findings if finding.line is None]
         files.append((document.path, omissions, list(_lines(document, findings, numbers))))
     return templates.get_template("audit.html").render(
-        summary=summary(audit), unread=audit.unread, files=files
+        summary=summary(audit), unread=map(not_read, audit.unread), files=files
     )
 
 
 def _lines(document: Document, findings: Sequence[Reported], numbers: Sequence[Checked]) -> Iterator[_Line]:
     marks: dict[int, str] = {}  # offset → class
-    extents = [(f.extent, f.severity) for f in findings] + [
-        (number.extent, number.status) for number in numbers
-    ]
+    extents = [*((f.extent, f.severity) for f in findings), *((n.extent, n.status) for n in numbers)]
     for extent, kind in sorted(extents, key=lambda mark: -_LOUDEST_FIRST.index(mark[1])):
         marks |= dict.fromkeys(range(*extent) if extent else (), kind)
     found: dict[int | None, list[Reported]] = defaultdict(list)

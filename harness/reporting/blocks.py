@@ -1,8 +1,9 @@
-"""The content model. A plain `str` is the report's own wording; what others wrote is a `Name` or `Quoted`."""
+"""The content model. A plain `str` is the tool's own wording; what others wrote is a `Name` or `Quoted`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from harness.display.phrases import in_prose
 from harness.results import Verdict
 
 
@@ -15,7 +16,7 @@ class Name:
 
 @dataclass(frozen=True)
 class Quoted:
-    """Words from the plan or the record. The report cites them and does not claim them."""
+    """The author's words, from the plan or an amendment. The report cites them and does not claim them."""
 
     text: str
 
@@ -55,7 +56,7 @@ class Quotation:
 
 @dataclass(frozen=True)
 class Verbatim:
-    """Rows or a model's answers, to the character."""
+    """Rows, a model's answers, the plan or definitions, to the character."""
 
     text: str
 
@@ -108,9 +109,11 @@ def joined(lines: Iterable[Line], separator: str = ", ") -> list[Span]:
 
 
 def names(texts: Iterable[str]) -> list[Span]:
-    """As a list in prose: a, b and c."""
-    spans = joined([Name(text)] for text in texts)
-    return [*spans[:-2], " and ", spans[-1]] if len(spans) > 1 else spans
+    return [*in_prose(map(Name, texts))]
+
+
+def mark(verdict: Verdict | None) -> Span:
+    return Mark(verdict) if verdict else "none"
 
 
 def bare(line: Line) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.auditor import earned
-from harness.reporting import history, judged, numbers, plan_view, plots, words
+from harness.auditor import caveats, earned
+from harness.display import numbers
+from harness.reporting import history, judged, plan_view, plots, title, words
 from harness.reporting.blocks import (
     Aside,
     Block,
@@ -17,18 +18,14 @@ from harness.reporting.blocks import (
     Plots,
     Quotation,
     Quoted,
-    Span,
     Table,
     Verbatim,
     joined,
+    mark,
 )
 from harness.reporting.scopes import by_step, scopes
 from harness.reporting.step_sections import step_sections
 from harness.results import Results
-
-
-def title(results: Results) -> str:
-    return plan_view.text(results, "title") or results.name
 
 
 def report(results: Results) -> list[Block]:
@@ -36,30 +33,26 @@ def report(results: Results) -> list[Block]:
 
 
 def opening(results: Results) -> Iterator[Block]:
-    named = plan_view.text(results, "title")
-    yield Heading(1, [Quoted(named) if named else Name(results.name)])
+    yield title.heading(results)
     yield Paragraph(_source(results), "small")
-    verdict: Span = Mark(results.verdict) if results.verdict else "none"
-    yield Paragraph(["Verdict: ", verdict, ". ", *judged.why(results), " ", history.mode(results)], "verdict")
-    if rerun := history.rerun(results):
-        yield Paragraph(rerun, "notice")
+    verdict = ["Verdict: ", mark(results.verdict), ". ", *judged.why(results), " ", history.mode(results)]
+    yield Paragraph(verdict, "verdict")
+    yield from (Paragraph(line, "notice") for line in history.reruns(results))
     yield from _pooling_notices(results)
     if hypothesis := plan_view.text(results, "hypothesis"):
         yield from (Paragraph(["The hypothesis under test:"]), Quotation(hypothesis))
-    criteria, gates = judged.criteria(results), judged.gates(results)
-    if not judged.voiding_gates(results):
-        yield from _judged_section("Criteria", "Criterion", criteria, plotted=True)
-        yield from _judged_section("Gates", "Gate", gates, plotted=False)
-    else:
-        yield from _judged_section("Gates", "Gate", gates, plotted=True)
-        yield from _judged_section("Criteria", "Criterion", criteria, plotted=False)
+    criteria = ("Criteria", "Criterion", judged.criteria(results))
+    gates = ("Gates", "Gate", judged.gates(results))
+    first, second = (gates, criteria) if judged.voiding_gates(results) else (criteria, gates)
+    yield from _judged_section(*first, plotted=True)
+    yield from _judged_section(*second, plotted=False)
 
 
 def body(results: Results) -> Iterator[Block]:
     yield from history.history(results)
     for heading, sentences in (
         ("What you can say", earned.can_say(results)),
-        ("What this does not show", earned.does_not_show(results)),
+        ("What this does not show", caveats.does_not_show(results)),
     ):
         if sentences:
             yield from (Heading(2, [heading]), Bullets([[sentence] for sentence in sentences]))
@@ -100,9 +93,7 @@ def _judged_section(
 def _judgments(noun: str, entries: Sequence[judged.Judged]) -> Table:
     rows: list[list[Line]] = []
     for entry in entries:
-        about: list[Line] = (
-            [[Quoted(entry.criterion.about)]] if entry.criterion and entry.criterion.about else []
-        )
+        about = entry.criterion and entry.criterion.about
         rows.append(
             [
                 [Name(entry.name)],
@@ -111,7 +102,7 @@ def _judgments(noun: str, entries: Sequence[judged.Judged]) -> Table:
                 [entry.value_text],
                 [Aside(entry.interval_text)],
                 [Name(entry.measure)] if entry.measure else [],
-                joined([*about, *entry.remarks], "; "),
+                joined([[Quoted(about)], *entry.remarks] if about else entry.remarks, "; "),
             ]
         )
     head = [noun, "Verdict", "Line", "Value", "95% interval", "Metric", "Remarks"]

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from harness.display.numbers import number
+from harness.display.phrases import SEEN_AS
 from harness.reporting import judged, plan_view, words
 from harness.reporting.blocks import (
     Block,
@@ -17,12 +19,13 @@ from harness.reporting.blocks import (
     Span,
     Table,
     joined,
+    mark,
     names,
 )
-from harness.reporting.numbers import number
 from harness.results import Amendment, Results, Seen
 
-MOST_LISTED = 20
+MOST_ATTEMPTS = 20
+MOST_NAMED = 3  # later runs, and the steps or runs by which a set was seen
 
 MODES = {
     "confirmatory": "The plan was sealed before this run.",
@@ -37,14 +40,28 @@ def mode(results: Results) -> str:
     return MODES[results.mode]
 
 
-def rerun(results: Results) -> Line:
-    if (first := results.rerun) is None:
-        return ()
-    outcome = "reproduced" if first.reproduced else "did not reproduce"
-    return [
-        *("This is a rerun of ", Name(first.of), f", and it {outcome} that run. The first run's verdict: "),
-        *(Mark(first.first_verdict), ". This run's own: ", Mark(first.own_verdict), "."),
-    ]
+def reruns(results: Results) -> Iterator[Line]:
+    """How this run compares with the first of its seal, or later ones with it."""
+    if first := results.rerun:
+        outcome = "reproduced" if first.reproduced else "did not reproduce"
+        yield [
+            *(
+                "This is a rerun of ",
+                Name(first.of),
+                f", and it {outcome} that run. The first run's verdict: ",
+            ),
+            *(Mark(first.first_verdict), ". This run's own: ", Mark(first.own_verdict), "."),
+        ]
+    for later in results.not_reproduced_by[:MOST_NAMED]:
+        yield [
+            "The later run ",
+            Name(later.run),
+            " did not reproduce this one. Its verdict: ",
+            mark(later.verdict),
+            ".",
+        ]
+    if len(results.not_reproduced_by) > MOST_NAMED:
+        yield ["Further runs did not reproduce it either. ", Name("harness log"), " lists them."]
 
 
 def waivers(results: Results) -> list[Line]:
@@ -57,19 +74,13 @@ def waivers(results: Results) -> list[Line]:
 
 def seen_because(uses: list[Seen]) -> Line:
     """Rows are what is seen: a set that shares a few with the one that built a direction is marked too."""
-    phrases = {
-        "direction": ("has rows that built a direction", " for "),
-        "choice": ("has rows that chose a layer", " for "),
-        "earlier_run": ("had results shown earlier", " in "),
-    }
     clauses = []
-    for role, (phrase, joiner) in phrases.items():
+    for role, phrase in SEEN_AS.items():
         if users := list(dict.fromkeys(use.by for use in uses if use.as_ == role)):
             named = [by for by in users if by]
-            clauses.append(
-                [phrase, joiner * bool(named), *names(named[:3]), ", among others" * (len(named) > 3)]
-            )
-    return joined(clauses, "; ")
+            others = ", among others" * (len(named) > MOST_NAMED)
+            clauses.append([phrase, " in " * bool(named), *names(named[:MOST_NAMED]), others])
+    return ["has rows that ", *joined(clauses, "; ")]
 
 
 def amendment(results: Results, index: int) -> Iterator[Block]:
@@ -107,7 +118,7 @@ def history(results: Results) -> Iterator[Block]:
         yield from _earlier_attempts(results)
     if results.rerun and results.rerun.differences:
         yield Heading(2, ["Differences from the first run"])
-        yield Bullets([[Quoted(difference)] for difference in results.rerun.differences])
+        yield Bullets([[Name(difference)] for difference in results.rerun.differences])
 
 
 def _change(made: Amendment, path: str) -> Line:
@@ -153,14 +164,14 @@ def _sets(results: Results) -> Table:
 
 def _earlier_attempts(results: Results) -> Iterator[Block]:
     yield Heading(2, ["Earlier attempts"])
-    if len(results.earlier_attempts) >= MOST_LISTED:
+    if len(results.earlier_attempts) >= MOST_ATTEMPTS:
         yield Paragraph(["These are the latest. ", Name("harness log"), " lists them all."])
     rows: list[list[Line]] = [
         [
             [Name(f"{attempt.name}/{attempt.run}")],
             [Name(attempt.mode)],
-            [Mark(attempt.verdict) if attempt.verdict else "none" if attempt.finished else "broke off"],
+            [mark(attempt.verdict) if attempt.finished else "broke off"],
         ]
-        for attempt in results.earlier_attempts[-MOST_LISTED:]
+        for attempt in results.earlier_attempts[-MOST_ATTEMPTS:]
     ]
     yield Table([["Earlier run"], ["Mode"], ["Its verdict"]], rows)

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from harness.reporting import numbers, words
-from harness.reporting.blocks import Line, Name, Quoted, Span, joined, names
+from harness.display import numbers
+from harness.reporting import words
+from harness.reporting.blocks import Line, Name, Span, joined, names
 from harness.results import Criterion, Judgment, Labels, Results
+
+MOST_SKIPPED = 8
 
 
 @dataclass(frozen=True)
@@ -66,12 +69,15 @@ class Judged:
         if judgment.line and self.criterion:
             remarks.append(["the plan's line is scaled by the share of cases needed"])
         if judgment.skipped:
-            skipped = joined(([Name(words.labelled(labels))] for labels in judgment.skipped[:8]), "; ")
-            remarks.append(["skipped as undefined: ", *skipped, " and others" * (len(judgment.skipped) > 8)])
+            skipped = joined(
+                ([Name(words.labelled(labels))] for labels in judgment.skipped[:MOST_SKIPPED]), "; "
+            )
+            others = " and others" * (len(judgment.skipped) > MOST_SKIPPED)
+            remarks.append(["skipped as undefined: ", *skipped, others])
         if judgment.interval and self.criterion and self.criterion.judge == "value":
             remarks.append(["judged on the value alone"])
         if judgment.reason:
-            remarks.append([Quoted(judgment.reason)])
+            remarks.append([judgment.reason])
         if judgment.late and "were shown" not in (judgment.reason or ""):
             remarks.append(["written or changed after the results of its rows were shown"])
         if not self.decides:

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote
 
+from harness.display.escaping import one_line, plain, unbroken
 from harness.reporting import blocks
-from harness.reporting.words import one_line, plain
 
 # Whatever could open markup, maths or a link. An interval's brackets and an underscore inside a word cannot.
 _ACTIVE = re.compile(r"[\\`*<>&|~$#]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|\[(?=[\^\[])|:(?=//)|(?<=www)\.")
@@ -34,7 +34,8 @@ def _block(block: blocks.Block, plot_folder: str) -> str:
             return _table(block)
         case blocks.Plots(plots):
             return "\n\n".join(
-                f"![Plot]({quote(plot_folder)}/{quote(plot.name)}.svg)\n\n*{_line(plot.caption)}*"
+                f"![{_escaped(plot.name)}]({quote(plot_folder)}/{quote(plot.name)}.svg)\n\n"
+                f"*{_line(plot.caption)}*"
                 for plot in plots
             )
         case blocks.Folded(summary, inside):
@@ -72,7 +73,7 @@ def _span(span: blocks.Span, *, in_table: bool = False) -> str:
         case blocks.Mark(verdict):
             return f"**{verdict.upper()}**"
         case blocks.Aside(text) | str(text):
-            return _escaped(plain(text).replace("\n", " "))
+            return _escaped(unbroken(text))
 
 
 def _escaped(text: str) -> str:

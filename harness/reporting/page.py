@@ -5,9 +5,9 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from harness.display.escaping import one_line, plain
 from harness.reporting import blocks
 from harness.reporting.plots.canvas import IN_THE_DARK
-from harness.reporting.words import one_line, plain
 
 
 def page(content: Sequence[blocks.Block], title: str) -> str:

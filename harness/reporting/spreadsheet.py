@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from harness.reporting.words import plain
+from harness.display.escaping import plain
 from harness.results import Results
 
 _AFTER_LABELS = ("value", "low", "high", "n", "reason")
@@ -19,7 +19,8 @@ def spreadsheet(results: Results) -> str:
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(map(_inert, ("metric", *titles, *_AFTER_LABELS)))
     for m in results.metrics:
-        cells = (m.metric, *map(m.labels.get, labels), m.value, *(m.interval or (None, None)), m.n, m.reason)
+        low, high = m.interval or (None, None)
+        cells = (m.metric, *map(m.labels.get, labels), m.value, low, high, m.n, m.reason or m.doubt)
         writer.writerow(map(_inert, cells))
     return text.getvalue()
 

@@ -61,10 +61,10 @@ def _section(results: Results, step: str, metrics: list[Metric]) -> Iterator[Blo
             yield Plots(drawn)
         yield from tables(results, step, scope)
     if summary.notes:
-        yield Bullets([["Note: ", Quoted(note)] for note in summary.notes])
+        yield Bullets([[f"Note: {note}"] for note in summary.notes])
     if summary.meanings:
-        meanings: list[Line] = [[Name(name), ": ", Quoted(about)] for name, about in summary.meanings.items()]
-        yield Folded("What these metrics mean", [Bullets(meanings, "small")])
+        glossary = "\n".join(f"{name}: {meaning}" for name, meaning in summary.meanings.items())
+        yield Folded("What these metrics mean", [Verbatim(glossary)])
     if summary.texts:
         shown = (block for caption, texts in summary.texts.items() for block in _texts(caption, texts))
         yield Folded("Texts from this step", list(shown))
@@ -102,7 +102,11 @@ def _scope_heading(results: Results, scope: Scope) -> Iterator[Block]:
 
 
 def _texts(caption: str, texts: list[str]) -> Iterator[Block]:
-    yield Paragraph([Quoted(caption)], "small")
-    yield from map(Verbatim, texts[:MOST_TEXTS])
+    shown = texts[:MOST_TEXTS]
+    if all(text.isalnum() for text in shown):
+        yield Paragraph([f"{caption}: ", *joined([Name(word)] for word in shown)], "small")
+    else:
+        yield Paragraph([f"{caption}:"], "small")
+        yield from map(Verbatim, shown)
     if len(texts) > MOST_TEXTS:
         yield Paragraph([Name("results.json"), " holds the rest."], "small")

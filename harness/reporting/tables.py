@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import isclose
 
-from harness.reporting import numbers, plan_view, words
+from harness.display import numbers
+from harness.reporting import plan_view, words
 from harness.reporting.blocks import (
     Aside,
     Block,
@@ -14,7 +15,6 @@ from harness.reporting.blocks import (
     Line,
     Name,
     Paragraph,
-    Quoted,
     Table,
     names,
 )
@@ -142,6 +142,9 @@ def _label_cell(value: Label) -> Line:
 
 def _column_groups(titles: list[str]) -> Iterator[list[str]]:
     """Tables narrow enough to read, in which like stands beside like."""
+    if len(titles) <= MOST_COLUMNS:
+        yield titles
+        return
     families: defaultdict[tuple[bool, bool], list[str]] = defaultdict(list)
     for title in titles:
         families[title.endswith("}"), title in BY_SAMPLED_PAIR].append(title)
@@ -150,11 +153,15 @@ def _column_groups(titles: list[str]) -> Iterator[list[str]]:
 
 
 def _reasons(metrics: Sequence[Metric]) -> Iterator[Block]:
-    undefined: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    """Why values are undefined or in doubt, each reason once."""
+    affected: defaultdict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for metric in metrics:
-        if metric.value is None and metric.reason:
-            undefined[metric.reason][metric.metric] = None
-    items: list[Line] = [["Undefined ", *names(which), ": ", Quoted(why)] for why, which in undefined.items()]
+        state, why = ("Undefined", metric.reason) if metric.value is None else ("Doubtful", metric.doubt)
+        if why:
+            affected[state, why][metric.metric] = None
+    items: list[Line] = [
+        [f"{state} ", *names(which), f": {why}."] for (state, why), which in affected.items()
+    ]
     if len(items) > MOST_REASONS:
         items[MOST_REASONS:] = [["The CSV file gives the other reasons."]]
     if items:

@@ -11,14 +11,13 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 from rich.table import Column, Table
 from rich.text import Text
 
+from harness.display import numbers
+from harness.display.escaping import one_line, unbroken
 from harness.errors import counted
-from harness.reporting import blocks, history, judged, numbers, plan_view, words
+from harness.reporting import blocks, history, judged, plan_view, words
 from harness.reporting.headlines import headlines
 from harness.reporting.scopes import by_step
-from harness.reporting.words import one_line, plain
 from harness.results import Criterion, Metric, Results
-
-__all__ = ["findings", "pass_lines", "plain", "progress_bars", "verdicts"]
 
 STYLES = {"pass": "bold green", "fail": "bold red", "inconclusive": "bold yellow", "void": "bold magenta"}
 MOST_ROWS = 24  # of one step's results
@@ -56,12 +55,12 @@ def verdicts(results: Results) -> RenderableType:
     for title, lines in (("Waivers", history.waivers(results)), ("Seen sets", seen)):
         if lines:
             parts += [Text(title), _indented(_block(blocks.Bullets(lines)))]
-    verdict: blocks.Span = blocks.Mark(results.verdict) if results.verdict else "none"
-    parts += [Text(), Text.assemble(("Verdict: ", "bold"), _text([verdict]), f" ({results.mode})")]
-    closing: list[blocks.Line] = [judged.why(results), [history.mode(results)], history.rerun(results)]
+    verdict = _text([blocks.mark(results.verdict)])
+    parts += [Text(), Text.assemble(("Verdict: ", "bold"), verdict, f" ({results.mode})")]
+    closing: list[blocks.Line] = [judged.why(results), [history.mode(results)], *history.reruns(results)]
     if attempts := len(results.earlier_attempts):
         closing.append([f"{counted(attempts, 'earlier attempt')}: see `harness log`."])
-    return _Lines([*parts, *(_indented(_text(line)) for line in closing if line)])
+    return _Lines([*parts, *(_indented(_text(line)) for line in closing)])
 
 
 def findings(results: Results) -> RenderableType:
@@ -172,7 +171,7 @@ def _text(line: blocks.Line) -> Text:
         if isinstance(span, blocks.Mark):
             text.append(span.verdict.upper(), STYLES[span.verdict])
         elif isinstance(span, str):
-            text.append(span)
+            text.append(unbroken(span))
         else:
             text.append(one_line(span.text), "cyan" if isinstance(span, blocks.Name) else "")
     return text

@@ -4,21 +4,10 @@ import json
 import re
 from collections.abc import Callable, Mapping
 
-from harness.reporting.numbers import bound
+from harness.display.numbers import bound
 from harness.results import Criterion, Label
 
-# Control characters but tab and newline, the marks that reorder a line, and what UTF-8 or XML cannot hold.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _BARE_WORD = re.compile(r"(?!(true|false|null)$)[a-z_][\w./-]*", re.IGNORECASE)
-
-
-def plain(text: str) -> str:
-    """The text with its control characters spelled out, so that they cannot act."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return " ".join(plain(text).split())
 
 
 def label_value(value: Label) -> str:

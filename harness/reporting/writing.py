@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness.errors import InputError, Problem
 from harness.files import write_whole
-from harness.reporting import content
+from harness.reporting import content, title
 from harness.reporting.blocks import Plots
 from harness.reporting.file_names import file_name
 from harness.reporting.markdown import markdown
@@ -26,7 +26,7 @@ def write_reports(results: Results, folder: Path) -> list[Path]:
     }
     reports = {
         home / f"{stem}.md": markdown(blocks, plot_folder.name),
-        home / f"{stem}.html": page(blocks, content.title(results)),
+        home / f"{stem}.html": page(blocks, title.text(results)),
         home / f"{stem}.csv": spreadsheet(results),
     }
     for link in filter(Path.is_symlink, (home, plot_folder)):

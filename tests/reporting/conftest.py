@@ -3,7 +3,7 @@ from functools import cache
 import pytest
 
 from harness.reporting.writing import write_reports
-from tests.reporting.odd_text import odd_run
+from tests.reporting.odd_runs import extreme_run, odd_run
 from tests.reporting.runs import RUNS
 
 
@@ -13,7 +13,8 @@ def written(tmp_path_factory):
 
     @cache
     def write(name):
-        results, folder = odd_run() if name == "odd" else RUNS[name], tmp_path_factory.mktemp("reports")
+        results = (RUNS | {"odd": odd_run(), "extreme": extreme_run()})[name]
+        folder = tmp_path_factory.mktemp("reports")
         (folder / "results.json").write_bytes(results.to_json())
         return {path.suffix: path for path in (folder / "results.json", *write_reports(results, folder))}
 

@@ -4,8 +4,11 @@ import re
 from dataclasses import dataclass
 
 import pytest
+from msgspec.structs import replace
 
 from harness.commands.audit import audit
+from harness.reporting.writing import write_reports
+from harness.results import Judgment, Metric, StepSummary
 from tests.reporting.runs import RUNS
 
 # Results are found without the auditor, so that one that it overlooks is still changed. Lines and labels
@@ -18,6 +21,7 @@ NO_RESULT = re.compile(
 )
 NUMBER = re.compile(r"(?<![\w./])(?<!\w-)\d+(\.\d+)?(?!\.?\d)(?=e[-+]\d|\W)")
 BATCHES = 5  # numbers changed together are this far apart, so never in one cell
+REPEATS = {"pass", "inconclusive", "script"}  # laid out as other runs are
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,32 @@ def test_a_report_audits_clean_against_its_own_run(written, name, suffix):
 
 
 @pytest.mark.parametrize("suffix", [".md", ".html"])
-@pytest.mark.parametrize(
-    "name", sorted(RUNS.keys() - {"pass", "inconclusive", "script"})
-)  # these repeat others
+@pytest.mark.parametrize("name", sorted(RUNS.keys() - REPEATS))
 def test_any_changed_number_is_an_error(written, name, suffix):
     report, results = written(name)[suffix], written(name)[".json"]
     every = list(changes(report.read_text("utf-8")))
     assert len(every) >= 10
     assert [miss for n in range(BATCHES) for miss in unnoticed(report, results, every[n::BATCHES])] == []
+
+
+def test_the_runs_own_reasons_and_notes_need_no_quotation_marks(tmp_path):
+    run, reason = RUNS["fail"], "no layer recovers half of the gap"
+    run = replace(
+        run,
+        metrics=[
+            *run.metrics,
+            Metric("entry_layer", {"step": "entry", "set": "choice"}, None, reason=reason),
+        ],
+        criteria=run.criteria
+        | {"new_stories": Judgment("void", None, reason="it needs 3 values, and has 2")},
+        steps={
+            "entry": StepSummary(notes=["It kept 12% of the gap."], meanings={"gap_after": "gap, edited"})
+        },
+    )
+    (tmp_path / "results.json").write_bytes(run.to_json())
+    report, *_ = write_reports(run, tmp_path)
+    text = report.read_text("utf-8")
+    assert f": {reason}." in text
+    assert not audit([report], [tmp_path / "results.json"]).findings
+    report.write_text(text.replace("kept 12%", "kept 15%"), "utf-8")
+    assert [finding.quote for finding in audit([report], [tmp_path / "results.json"]).findings] == ["15%"]

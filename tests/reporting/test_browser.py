@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from harness.reporting import notebook
-from tests.reporting.odd_text import MARKUP
+from tests.reporting.odd_runs import MARKUP
 from tests.reporting.runs import RUNS
 
 CHROMIUM = shutil.which("chromium")
@@ -22,6 +22,14 @@ TEXT_CUT_OFF = """[...document.querySelectorAll('svg text')].filter(text => {
     return own.left < plot.left - 2 || own.right > plot.right + 2 || own.top < plot.top - 2
         || own.bottom > plot.bottom + 2;
 }).map(text => text.textContent)"""
+TEXT_OVERLAPPING = """[...document.querySelectorAll('svg')].flatMap(plot => {
+    const texts = [...plot.querySelectorAll('text')]
+        .map(text => [text.textContent, text.getBoundingClientRect()]);
+    return texts.flatMap(([one, a], at) => texts.slice(at + 1).filter(([, b]) =>
+        Math.min(a.right, b.right) - Math.max(a.left, b.left) > 1
+        && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3
+    ).map(([other]) => [one, other]));
+})"""
 
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="there is no chromium on PATH")
 
@@ -41,7 +49,9 @@ def page(browser):
         yield context.new_page()
 
 
-@pytest.mark.parametrize("name", ["fail", "inconclusive", "void", "amended", "sampling", "sweep", "odd"])
+@pytest.mark.parametrize(
+    "name", ["fail", "inconclusive", "void", "amended", "sampling", "sweep", "odd", "extreme"]
+)
 def test_a_report_asks_for_nothing_and_fits_a_phone_and_a_desktop(page, written, name):
     address, requests = written(name)[".html"].as_uri(), []
     page.on("request", lambda request: requests.append(request.url))
@@ -51,13 +61,14 @@ def test_a_report_asks_for_nothing_and_fits_a_phone_and_a_desktop(page, written,
         page.set_viewport_size({"width": width, "height": 740})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert page.evaluate(TEXT_CUT_OFF) == []
+    assert page.evaluate(TEXT_OVERLAPPING) == []
     assert len([url for url in requests if not url.startswith("data:")]) == 1
 
 
 def test_markup_in_a_title_a_row_or_an_answer_stays_text(page, written):
     page.goto(written("odd")[".html"].as_uri())
     assert page.title() == MARKUP
-    assert page.text_content("h1") == f"“{MARKUP}”"
+    assert page.text_content("h1") == MARKUP
     assert f"# {MARKUP}\n" in page.text_content("pre")
     assert page.locator("script, img, a, b").count() == 0
 

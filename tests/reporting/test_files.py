@@ -10,12 +10,13 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.reporting import notebook
+from harness.reporting import content, notebook
+from harness.reporting.markdown import markdown
 from harness.reporting.spreadsheet import spreadsheet
 from harness.reporting.writing import write_reports
-from harness.results import Judgment, Metric, Results
-from tests.reporting.odd_text import MARKUP
-from tests.reporting.runs import RUNS
+from harness.results import Judgment, LaterRun, Metric, Results, StepSummary
+from tests.reporting.odd_runs import MARKUP
+from tests.reporting.runs import RUNS, ablation
 
 
 def contents(folder):
@@ -41,6 +42,50 @@ def test_margins_of_one_sign_need_no_notice():
     run = RUNS["amended"]
     raised = [replace(m, value=abs(m.value)) if m.metric == "embedder_margin" else m for m in run.metrics]
     assert "depends on the pooling" not in notebook.html(replace(run, metrics=raised))
+
+
+def markdown_of(results):
+    return markdown(content.report(results), "plots")
+
+
+def test_a_title_is_in_quotation_marks_only_if_the_run_does_not_earn_it():
+    def title(run):
+        return markdown_of(replace(run, plan=run.plan | {"title": "The edit removes the gap"})).splitlines()[
+            0
+        ]
+
+    assert title(ablation(left=[0.01] * 5)) == "# The edit removes the gap"
+    assert title(RUNS["pass"]) == "# “The edit removes the gap”"
+
+
+def test_a_later_run_that_disagrees_is_named_under_the_verdict():
+    later = [LaterRun("widths/second", "fail", {"learns": "fail"})]
+    text = markdown_of(replace(RUNS["script"], not_reproduced_by=later))
+    notice = "The later run `widths/second` did not reproduce this one. Its verdict: **FAIL**."
+    assert text.index(notice) < text.index("## Criteria")
+    assert "as they were registered" not in text
+
+
+def test_a_doubtful_value_is_tabled_with_its_doubt_and_is_not_offered_as_a_claim():
+    sure, doubtful = (
+        markdown_of(Results(metrics=[Metric("projection_shift", {"step": "a"}, 0.25, doubt=doubt)]))
+        for doubt in (None, "the gap may be noise")
+    )
+    assert "by 25.0% of the gap" in sure
+    assert "25.0%" not in doubtful
+    assert "- Doubtful `projection_shift`: the gap may be noise." in doubtful
+
+
+def test_single_words_share_a_line():
+    step = StepSummary(texts={"Telling words": ["superb", "dull"]})
+    assert "Telling words: `superb`, `dull`" in markdown_of(Results(steps={"a": step}, metrics=[]))
+
+
+@pytest.mark.parametrize(("low", "plotted"), [(0.1, "recovered"), (-0.1, "shift")])
+def test_shares_of_a_gap_are_plotted_only_if_the_gap_is_there(low, plotted):
+    curves = [Metric(name, {"layer": layer}, 0.5) for name in ("recovered", "shift") for layer in (1, 2)]
+    page = notebook.html(Results(metrics=[Metric("gap", {}, 0.3, interval=(low, 0.7)), *curves]))
+    assert re.findall(">(recovered|shift)</text>", page) == [plotted]
 
 
 def test_a_void_run_leads_with_its_gates(written):
@@ -103,7 +148,7 @@ def test_markup_stays_text_in_the_markdown(written):
     source = written("odd")[".md"].read_text("utf-8")
     tokens = parser.parse(source)
     spans = [child for token in tokens for child in token.children or ()]
-    assert tokens[1].children[0].content == f"“{MARKUP}”"
+    assert tokens[1].children[0].content == MARKUP
     assert not {"html_inline", "link_open", "s_open"} & {span.type for span in spans}
     assert all("-plots/" in span.attrs["src"] for span in spans if span.type == "image")
     assert {span.content for span in spans if span.type == "code_inline"} >= {MARKUP}
@@ -155,15 +200,15 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path):
     ],
 )
 def test_the_least_that_another_tool_may_write_is_enough(tmp_path, results):
-    markdown, html, _ = write_reports(results, tmp_path)
-    assert "0.125" in markdown.read_text("utf-8")
+    text, html, _ = write_reports(results, tmp_path)
+    assert "0.125" in text.read_text("utf-8")
     assert "0.125" in html.read_text("utf-8")
 
 
 def test_a_long_table_is_left_to_the_csv(tmp_path):
     metrics = [Metric("loss", {"step": "own", "epoch": epoch}, 1 / (epoch + 1)) for epoch in range(2000)]
-    markdown, _, table = write_reports(Results(metrics=metrics), tmp_path)
-    assert len(markdown.read_text("utf-8").splitlines()) < 50
+    text, _, table = write_reports(Results(metrics=metrics), tmp_path)
+    assert len(text.read_text("utf-8").splitlines()) < 50
     assert [float(row["value"]) for row in csv.DictReader(io.StringIO(table.read_text()))] == [
         m.value for m in metrics
     ]

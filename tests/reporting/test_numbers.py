@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from harness.reporting.numbers import interval, number
+from harness.display.numbers import interval, number, percentage
 from harness.reporting.words import pass_line
 from harness.results import COMPARISONS, Criterion
 
@@ -38,6 +38,15 @@ def test_both_ends_of_an_interval_keep_their_side():
 
 def test_a_narrow_interval_is_not_a_point():
     assert interval((0.9808, 0.9812)) == "[0.9808, 0.9812]"
+    assert interval((0.99998, 1.00001)) == "[0.99998, 1.00001]"
+
+
+@pytest.mark.parametrize(
+    ("share", "lines", "text"),
+    [(0.65, [], "65.0%"), (0.7996, [0.8], "79.96%"), (0.9999999, [0.9], "100.0%"), (1, [], "100%")],
+)
+def test_a_percentage_has_the_digits_of_its_share(share, lines, text):
+    assert percentage(share, lines) == text
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

@@ -9,7 +9,7 @@ from rich.console import Console
 
 from harness.reporting import terminal
 from harness.results import Judgment, Metric, Results
-from tests.reporting.odd_text import odd_run
+from tests.reporting.odd_runs import odd_run
 from tests.reporting.runs import RUNS
 
 
@@ -40,7 +40,7 @@ def test_a_criterion_takes_one_line_of_eighty_columns():
     [
         ("fail", "the line is met in 4 of 5 cases"),
         ("fail", "waives the check weak-null: 3 pairs gave"),
-        ("fail", "choice: has rows that chose a layer for removal; had results shown earlier in"),
+        ("fail", "choice: has rows that chose the layer in removal; had results shown earlier in"),
         ("void", "The gate model_answers did not pass"),
         ("pilot", "Verdict: none (exploratory)"),
         ("amended", "beats_embedder FAIL -0.037 PASS 0.072"),

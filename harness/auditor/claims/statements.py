@@ -2,51 +2,49 @@
 
 from collections.abc import Callable
 
-from harness.auditor.claims.support import Support, excludes_zero, value
+from harness.auditor.claims.support import SWEPT, Support, excludes_zero, value
+from harness.display import numbers
 from harness.results import Metric
 
-FLOAT_NOISE = 1e-4
+_PLACES = {
+    "pair": "for the {} pair",
+    "set": "on the {} set",
+    "position": "at position {}",
+    "pooling": "with {} pooling",
+    "model.id": "in {}",
+    "seed": "with seed {}",
+}
 
 
 def figure(run: Support, metric: Metric, *, percent: bool = False) -> str:
-    """With enough digits that rounding never carries it across a pass line, or to all or nothing."""
-    scale, exact = (100 if percent else 1), value(metric)
-    if abs(exact - 1) < FLOAT_NOISE and not run.judging(metric):
-        exact = 1
-    lines = [0, 1, *(bound for name in run.judging(metric) for bound in run.criteria[name].line.values())]
-    for digits in range(0 if percent else 2, 9):
-        text = f"{exact * scale:.{digits}f}"
-        shown = float(text) / scale
-        is_close = abs(shown - exact) <= 0.05 * abs(exact)
-        if is_close and all((shown > line, shown < line) == (exact > line, exact < line) for line in lines):
-            break
-    return text.replace("-", "−") + "%" * percent
+    """With the digits that a report's tables give it."""
+    lines = numbers.lines_by_metric(run.results)[metric.metric]
+    if percent:
+        return numbers.percentage(value(metric), lines)
+    text = numbers.number(metric.value, lines)
+    # In a sentence, a bare 0 or 1 would read as a count.
+    return f"{text}.0" if isinstance(metric.value, float) and text in ("0", "1") else text
 
 
 def where(metric: Metric) -> str:
     """Such as "on the essays set with mean pooling"."""
-    forms = {
-        "pair": "for the {} pair",
-        "set": "on the {} set",
-        "position": "at position {}",
-        "pooling": "with {} pooling",
-        "model.id": "in {}",
-        "seed": "with seed {}",
-    }
     labels = {
         name: "last-token" if (name, v) == ("pooling", "last") else v for name, v in metric.labels.items()
     }
-    return " ".join(form.format(labels[name]) for name, form in forms.items() if name in labels)
+    return " ".join(form.format(labels[name]) for name, form in _PLACES.items() if name in labels)
 
 
 def edit(run: Support, metric: Metric) -> str:
     """Such as "removing the tone direction at layer 12"."""
     step = str(metric.labels.get("step"))
     verb = "adding" if run.kinds.get(step) == "steer" else "removing"
-    swept = [item for item in metric.labels.items() if item[0] in ("model.id", "seed")]
+    swept = [item for item in metric.labels.items() if item[0] in SWEPT]
     layer = metric.labels.get("layer", run.layer_of(step, swept))
-    direction = " ".join(filter(None, ["the", run.direction_of(step), "direction"]))
-    return f"{verb} {direction}" + (f" at layer {layer}" if layer is not None else "")
+    return f"{verb} {_direction(run, step)}" + (f" at layer {layer}" if layer is not None else "")
+
+
+def _direction(run: Support, step: str) -> str:
+    return f"the {run.direction_of(step) or ''} direction"
 
 
 def _gap(run: Support, gap: Metric) -> str:
@@ -83,7 +81,7 @@ def _against_random(run: Support, p: Metric) -> str:
 def _shift(run: Support, shift: Metric) -> str:
     if "amplitude" not in shift.labels:
         return _logged(run, shift)
-    amplitude = f"{float(shift.labels['amplitude']):+g}".replace("-", "−")
+    amplitude = f"{float(shift.labels['amplitude']):+g}"
     moved = f"shifts the reading {where(shift)} by {figure(run, shift)}"
     return f"at amplitude {amplitude}, {edit(run, shift)} {moved}"
 
@@ -101,15 +99,36 @@ def _probe(run: Support, f1: Metric) -> str:
     return f"the probe {where(f1)} reaches an F1 of {figure(run, f1)}{doubt}"
 
 
+def beats_embedder(run: Support, margin: Metric) -> bool:
+    return run.stands(margin) and value(margin) > 0 and (margin.interval is None or excludes_zero(margin))
+
+
+def against_embedder(run: Support, margin: Metric) -> str:
+    """What is said of the probe, without its subject."""
+    verb = "beats" if beats_embedder(run, margin) else "is not shown to beat"
+    return f"{verb} the embedder (margin {figure(run, margin)})"
+
+
 def _margin(run: Support, margin: Metric) -> str:
-    clear = run.stands(margin) and value(margin) > 0 and (margin.interval is None or excludes_zero(margin))
-    verb = "beats" if clear else "is not shown to beat"
-    return f"the probe {where(margin)} {verb} the embedder (margin {figure(run, margin)})"
+    return f"the probe {where(margin)} {against_embedder(run, margin)}"
+
+
+def _tested(run: Support, f1: Metric) -> str:
+    return f"the probe in {f1.labels.get('step')} reaches a test F1 of {figure(run, f1)} {where(f1)}"
+
+
+def _reworded(run: Support, shift: Metric) -> str:
+    direction = _direction(run, str(shift.labels.get("step")))
+    size = figure(run, shift, percent=True)
+    return (
+        f"on average, rewording shifts a row's projection on {direction} by {size} of the gap {where(shift)}"
+    )
 
 
 def _logged(run: Support, metric: Metric) -> str:
-    known = ("step", "set", "pair", "position", "pooling", "model.id", "seed")
-    others = [f"for {name} {label}" for name, label in metric.labels.items() if name not in known]
+    others = [
+        f"for {name} {label}" for name, label in metric.labels.items() if name not in ("step", *_PLACES)
+    ]
     place = where(metric) or f"in the step {metric.labels.get('step')}"
     return " ".join([metric.metric, *others, place, "is", figure(run, metric)])
 
@@ -117,7 +136,6 @@ def _logged(run: Support, metric: Metric) -> str:
 _STATEMENTS: dict[str, Callable[[Support, Metric], str]] = {
     "gap": _gap,
     "removed_gap": _removed,
-    "candidate": _logged,
     "kept_gap": _kept,
     "kl": _damage,
     "random_p": _against_random,
@@ -125,6 +143,8 @@ _STATEMENTS: dict[str, Callable[[Support, Metric], str]] = {
     "recovered": _recovered,
     "probe_f1": _probe,
     "embedder_margin": _margin,
+    "test_f1": _tested,
+    "projection_shift": _reworded,
 }
 
 

@@ -12,20 +12,24 @@ from harness.auditor.passage import Document, Passage
 from harness.results import Results
 
 NESTED = 20  # closing marks that one quotation may hold
+MOST_REMARKS = 200  # each is sought in every paragraph
 
 
 def quoted_from(runs: Sequence[Results], document: Document) -> dict[Passage, list[Span]]:
-    """The spans in curly quotation marks that a run holds word for word, even across sentences."""
+    """The spans that a run holds word for word, even across sentences.
+
+    Its author's words count only in curly quotation marks. Its reasons and notes need none.
+    """
     spans: dict[Passage, list[Span]] = defaultdict(list)
-    if not any("“" in passage.text for passage in document.passages):
-        return spans
-    wordy = (msgspec.to_builtins(msgspec.structs.replace(run, metrics=[])) for run in runs)
+    wordy = (msgspec.to_builtins(msgspec.structs.replace(run, metrics=[]), enc_hook=str) for run in runs)
     verbatim = {" ".join(text.split()) for run in wordy for text in _texts(run)}
     longest = max(map(len, verbatim), default=0)
+    distinct = dict.fromkeys(remark for run in runs for remark in _remarks(run) if remark and " " in remark)
+    remarks = [" ".join(remark.split()) for remark in islice(distinct, MOST_REMARKS)]
     for _, block in groupby(document.passages, lambda passage: passage.block):
         passages = list(block)
         text = " ".join(passage.text for passage in passages)
-        found = []
+        found = [(at, at + len(remark)) for remark in remarks if (at := text.find(remark)) >= 0]
         for opening in re.finditer("“", text):
             closings = re.compile("”").finditer(text, opening.end(), opening.end() + longest + 1)
             ends = [
@@ -39,6 +43,12 @@ def quoted_from(runs: Sequence[Results], document: Document) -> dict[Passage, li
             spans[passage] = [(first - start, last - start) for first, last in found]
             start += len(passage.text) + 1
     return spans
+
+
+def _remarks(run: Results) -> Iterator[str | None]:
+    yield from (judgment.reason for judgment in (run.gates | run.criteria).values())
+    yield from (note for step in run.steps.values() for note in step.notes)
+    yield from (metric.reason or metric.doubt for metric in run.metrics)
 
 
 def _texts(data: object) -> Iterator[str]:

@@ -8,15 +8,19 @@ import io
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import MaxNLocator
+from rich.cells import cell_len
 
-from harness.reporting import words
+from harness.display.escaping import one_line
 from harness.reporting.blocks import Line, Plot
 from harness.reporting.file_names import file_name
 from harness.reporting.scopes import Scope
@@ -33,11 +37,13 @@ IN_THE_DARK = {
     VERMILION: "#ff9355",
 }
 SERIES: list[dict[str, Any]] = [
-    {"color": BLUE, "marker": "o", "linestyle": "-"},
-    {"color": VERMILION, "marker": "s", "linestyle": "--", "markerfacecolor": PAPER},
-    {"color": INK, "marker": "^", "linestyle": "-."},
+    {"color": BLUE, "linestyle": "-"},
+    {"color": VERMILION, "linestyle": "--", "markerfacecolor": PAPER},
+    {"color": INK, "linestyle": "-."},
 ]
+MARKERS = "os^vD"  # not as many as SERIES, so that a repeated colour has a new marker
 WIDTH, HEIGHT = 4.4, 2.9  # inches
+LONGEST = 70  # characters, which is more than a plot is wide
 
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
@@ -51,6 +57,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-3, 4),  # beyond these powers of ten, tick labels would outgrow the margins
     "xtick.color": GREY,
     "ytick.color": GREY,
     "lines.linewidth": 1.4,
@@ -89,7 +96,7 @@ def named(scope: Scope, *subject: object) -> str:
 
 
 def frame(
-    figure: Figure, x: str, y: str, *, left: float = 0.62, right: float = 0.12, top: float = 0.3
+    figure: Figure, x: str, y: str, *, left: float = 0.72, right: float = 0.2, top: float = 0.3
 ) -> Axes:
     """Labelled axes inside these margins, in inches."""
     width, height = figure.get_size_inches()
@@ -100,9 +107,10 @@ def frame(
     axes.set(xlabel=x, ylabel=y)
     axes.xaxis.set_label_coords(0.5, -0.3 / (height - bottom - top))
     axes.yaxis.set_label_coords(-(left - 0.16) / (width - left - right), 0.5)
+    axes.yaxis.offsetText.set(ha="right", x=-0.04)  # the power of ten, clear of the legend
     axes.set_title("", y=1)  # a stated height saves measuring every tick
     for axis in (axes.xaxis, axes.yaxis):
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
     return axes
 
 
@@ -112,11 +120,13 @@ def whole_numbers() -> MaxNLocator:
 
 def curve(axes: Axes, points: Mapping[float, Metric], label: str, series: int) -> None:
     """A line through the values, with a bar for each interval."""
-    style = SERIES[series % len(SERIES)]
+    style, marker = SERIES[series % len(SERIES)], MARKERS[series % len(MARKERS)]
     if spans := [(at, *metric.interval) for at, metric in points.items() if metric.interval]:
         where, lows, highs = zip(*spans, strict=True)
         axes.vlines(where, lows, highs, color=style["color"], linewidth=1, alpha=0.45)
-    axes.plot(list(points), [value(metric) for metric in points.values()], label=label, **style)
+    axes.plot(
+        list(points), [value(metric) for metric in points.values()], label=label, marker=marker, **style
+    )
 
 
 def bars(shown: Iterable[Metric | Judgment]) -> str:
@@ -141,9 +151,17 @@ def value(metric: Metric) -> float:
     return float("nan") if metric.value is None else metric.value
 
 
-def short(text: object, most: int) -> str:
-    line = words.one_line(str(text))
-    return line if len(line) <= most else line[: most - 1] + "…"
+def width_of(text: str) -> float:
+    """In inches. The measuring font is wider than most, but lacks the scripts with double-width letters."""
+    font = FontProperties()
+    measured, _, _ = text_to_path.get_text_width_height_descent(text, font, ismath=False)
+    return max(measured, cell_len(text) * font.get_size() / 2) / 72
+
+
+def short(text: object, inches: float) -> str:
+    line = one_line(str(text))
+    candidates = chain([line[:LONGEST]], (line[:end] + "…" for end in range(min(len(line), LONGEST), 0, -1)))
+    return next((text for text in candidates if width_of(text) <= inches), "…")
 
 
 def _changed_defaults() -> dict[Any, Any]:

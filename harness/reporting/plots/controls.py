@@ -44,7 +44,7 @@ def sketches(scope: Scope) -> Iterator[Sketch]:
 
 def _paint(name: str, real: float, draws: Sequence[float], figure: Figure) -> None:
     figure.set_size_inches(WIDTH, 2.3)
-    axes = frame(figure, short(name, 40), "count", left=0.52)
+    axes = frame(figure, short(name, 2.4), "count", left=0.56)
     low, high = min(0, real, *draws), max(0, real, *draws)
     counts, edges = np.histogram(draws, BINS, (low, high))
     axes.stairs(

@@ -19,6 +19,7 @@ from harness.reporting.plots.canvas import (
     named,
     short,
     value,
+    width_of,
 )
 from harness.reporting.scopes import Scope
 
@@ -53,9 +54,9 @@ def sketches(scope: Scope) -> Iterator[Sketch]:
 
 
 def _paint(pairs: Sequence[Pair], figure: Figure) -> None:
-    figure.set_size_inches(WIDTH, max(1.5, 0.9 + 0.17 * len(pairs)) if len(pairs) <= MOST_NAMED else 3.6)
-    names = [short(pair.name, 18) for pair in pairs] if len(pairs) <= MOST_NAMED else []
-    left = 0.2 + 0.072 * max(map(len, names)) if names else 0.35
+    figure.set_size_inches(WIDTH, max(1.5, 0.9 + 0.18 * len(pairs)) if len(pairs) <= MOST_NAMED else 3.6)
+    names = [short(pair.name, 1.4) for pair in pairs] if len(pairs) <= MOST_NAMED else []
+    left = 0.25 + max(map(width_of, names)) if names else 0.35
     axes = frame(figure, "gap", "" if names else "pairs, by their gap before", left=left)
     axes.set(yticks=[], ylim=(-0.7, len(pairs) - 0.3))
     axes.spines["left"].set_visible(False)
@@ -80,7 +81,5 @@ def _paint(pairs: Sequence[Pair], figure: Figure) -> None:
     beside = axes.get_yaxis_transform()
     for row, name in enumerate(names):
         colour = VERMILION if pairs[row].flipped else INK
-        axes.text(
-            -0.02, row, name, transform=beside, ha="right", va="center_baseline", fontsize=8, color=colour
-        )
+        axes.text(-0.02, row, name, transform=beside, ha="right", va="center_baseline", color=colour)
     legend(axes)

@@ -7,10 +7,22 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from harness.reporting.judged import Judged
-from harness.reporting.plots.canvas import BLUE, GREY, INK, PALE, PAPER, VERMILION, WIDTH, Sketch, bars, short
+from harness.reporting.plots.canvas import (
+    BLUE,
+    GREY,
+    INK,
+    PALE,
+    PAPER,
+    VERMILION,
+    WIDTH,
+    Sketch,
+    bars,
+    short,
+    width_of,
+)
 
 ROWS_A_PLOT = 8
-ROW_HEIGHT = 0.66  # inches
+ROW_HEIGHT = 0.7  # inches
 # colour, marker and its fill
 LOOKS = {
     "pass": (BLUE, "o", BLUE),
@@ -63,13 +75,15 @@ def _row(axes: Axes, row: int, entry: Judged) -> None:
     for at in entry.line.values():
         axes.plot([place(at)] * 2, [top - 0.03, bottom + 0.03], color=INK, linewidth=1.2)
     marks = {place(at): entry.bound_text(at) for at in entry.line.values()}
-    if len(marks) == 2 and max(marks) - min(marks) < 0.14:
+    room = max(map(width_of, marks.values())) / WIDTH + 0.03  # between the middles of two labels
+    if len(marks) == 2 and max(marks) - min(marks) < room:
         marks = {sum(marks) / 2: " to ".join(marks.values())}
-    if all(abs(place(0) - at) > 0.12 for at in marks):
+    if all(abs(place(0) - at) > width_of(text) / WIDTH + 0.02 for at, text in marks.items()):
         marks[place(0)] = "0"
         axes.plot([place(0)] * 2, [middle, bottom], color=GREY, linewidth=0.5)
     for at, text in marks.items():
-        axes.text(at, bottom + 0.25, text, ha="center", color=GREY, fontsize=8)
+        half = width_of(text) / WIDTH / 2
+        axes.text(min(max(at, half), 1 - half), bottom + 0.25, text, ha="center", color=GREY)
     if cases:
         axes.plot(
             [place(case) for case in cases], [middle] * len(cases), "|", color=INK, markersize=6, alpha=0.6
@@ -79,5 +93,6 @@ def _row(axes: Axes, row: int, entry: Judged) -> None:
             [place(end) for end in ends], [middle] * 2, color=colour, linewidth=2.4, solid_capstyle="butt"
         )
     axes.plot(place(value), middle, marker, color=colour, markerfacecolor=fill, markersize=7)
-    axes.text(0, row + 0.25, short(entry.name, 34))
-    axes.text(1, row + 0.25, f"{entry.value_text}  {judgment.verdict.upper()}", ha="right", color=colour)
+    outcome = f"{entry.value_text}  {judgment.verdict.upper()}"
+    axes.text(0, row + 0.25, short(entry.name, WIDTH - width_of(outcome) - 0.25))
+    axes.text(1, row + 0.25, outcome, ha="right", color=colour)

@@ -27,24 +27,23 @@ BOTH_WAYS = ("recovered", "recovered_reverse")
 
 
 def sketches(scope: Scope) -> Iterator[Sketch]:
-    # Where there was no gap the shares are undefined, and the shift is all there is to see.
-    for measures in (BOTH_WAYS, ("shift",)):
-        curves = {name: points for name in measures if len(points := scope.along(name, "layer")) > 1}
-        grids = {name: cells for name in measures if len(cells := _cells(scope, name)) > 1}
-        if curves:
-            caption = [
-                "Patching by layer: the first label's activation into the second's run, and the reverse."
-                + bars(m for points in curves.values() for m in points.values())
-            ]
-            yield Sketch(named(scope, "patching"), caption, partial(_paint_curves, curves))
-        for name, cells in grids.items():
+    has_shares = any(m.metric in BOTH_WAYS and m.value is not None for m in scope.metrics)
+    # Shares of a gap that may not be there are noise, and the shift is all there is to see.
+    is_unsure = any(gap.interval[0] <= 0 <= gap.interval[1] for gap in scope.find("gap") if gap.interval)
+    has_shift = any(metric.metric == "shift" for metric in scope.metrics)
+    measures = BOTH_WAYS if has_shares and not (is_unsure and has_shift) else ("shift",)
+    if curves := {name: points for name in measures if len(points := scope.along(name, "layer")) > 1}:
+        ending = ", and the reverse." if len(curves) > 1 else "."
+        caption = f"Patching by layer: the first label's activation into the second's run{ending}"
+        caption += bars(metric for points in curves.values() for metric in points.values())
+        yield Sketch(named(scope, "patching"), [caption], partial(_paint_curves, curves))
+    for name in measures:
+        if len(cells := _cells(scope, name)) > 1:
             yield Sketch(
                 named(scope, name, "map"),
                 [Name(name), " by layer and token position. Lighter is higher."],
                 partial(_paint_map, name, cells),
             )
-        if curves or grids:
-            return
 
 
 def _cells(scope: Scope, name: str) -> list[Metric]:
@@ -64,7 +63,7 @@ def _paint_curves(curves: Mapping[str, Mapping[float, Metric]], figure: Figure) 
 
 
 def _paint_map(name: str, cells: Sequence[Metric], figure: Figure) -> None:
-    axes = frame(figure, "token position", "layer", right=0.85, top=0.12)
+    axes = frame(figure, "token position", "layer", left=0.56, right=0.95, top=0.22)
     layers, rows = np.unique([cell.labels["layer"] for cell in cells], return_inverse=True)
     positions, columns = np.unique([cell.labels["position"] for cell in cells], return_inverse=True)
     grid = np.full((len(layers), len(positions)), np.nan)

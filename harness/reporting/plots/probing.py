@@ -23,6 +23,7 @@ from harness.reporting.plots.canvas import (
 from harness.reporting.scopes import Scope
 from harness.results import Label, Metric
 
+LEAST_SPAN = 0.2  # of F1
 BASELINES = {"embedder_f1": ("embedder", INK, (0, (6, 2))), "words_f1": ("TF-IDF", GREY, (0, (1, 1.5)))}
 
 
@@ -40,7 +41,7 @@ def _paint(scope: Scope, curves: Mapping[Label, Mapping[float, Metric]], figure:
     axes = frame(figure, "layer", "macro F1", top=0.2 + 0.18 * -(-(len(curves) + 3) // 3))
     axes.xaxis.set_major_locator(whole_numbers())
     for series, (pooling, points) in enumerate(curves.items()):
-        curve(axes, points, f"pooling: {short(pooling, 8)}", series)
+        curve(axes, points, f"pooling: {short(pooling, 0.5)}", series)
     for name, (label, colour, dashes) in BASELINES.items():
         for baseline in scope.find(name):
             axes.axhline(
@@ -49,4 +50,8 @@ def _paint(scope: Scope, curves: Mapping[Label, Mapping[float, Metric]], figure:
     shuffled = scope.find("shuffled_f1", "pooling")
     if peaks := [peak for m in shuffled for peak in m.random or [m.value] if peak is not None]:
         axes.axhspan(min(peaks), max(peaks), color=PALE, linewidth=2, label="shuffled labels", zorder=0)
+    # A flat curve must look flat, and not as its rounding magnified.
+    low, high = axes.get_ylim()
+    margin = max(0.01, (LEAST_SPAN - (high - low)) / 2)
+    axes.set_ylim(low - margin, high + margin)
     legend(axes)

@@ -113,3 +113,10 @@ def test_the_hook_runs_an_audit_that_is_repeatable_and_needs_no_torch(tmp_path):
         for seed in "12"
     )
     assert (first.returncode, first.stderr, first.stdout) == (1, b"", second.stdout)
+
+
+def test_carets_stay_under_their_words_after_wide_and_control_characters(tmp_path):
+    text = "The each_pair criterion failed.\n\n日本\x1b:\tafter the edit, the gap on the letters is 0.41."
+    _, _, line, carets, *_ = audited(tmp_path, text, {"results.json": run()}).render("text").splitlines()
+    assert line.startswith("3 | 日本\\x1b: after")
+    assert carets.index("^^^^") == line.index("0.41") + len("日本")

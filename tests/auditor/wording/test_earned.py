@@ -1,7 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
-from harness.auditor.earned import can_say, does_not_show
+from harness.auditor.caveats import does_not_show
+from harness.auditor.earned import can_say
 from harness.results import Judgment, Results
 from tests.auditor.wording.runs import (
     OMISSIONS,
@@ -15,7 +16,21 @@ from tests.auditor.wording.runs import (
     script,
 )
 
+
+def waiving(run, step, *checks):
+    steps = run.plan["steps"] | {step: run.plan["steps"][step] | {"waive": dict.fromkeys(checks, "no time")}}
+    return replace(run, plan=run.plan | {"steps": steps})
+
+
+def without_embedder():
+    run = waiving(probe(), "reading", "no-embedder", "label-leak")
+    criteria = {name: judgment for name, judgment in run.criteria.items() if name != "beats_embedder"}
+    return replace(run, criteria=criteria, metrics=[m for m in run.metrics if "embedder" not in m.metric])
+
+
 RUNS = {
+    "no embedder": without_embedder(),
+    "waived": waiving(ablation(), "removal", "weak-null", "pooled-read-single-write"),
     "pass": ablation(),
     "fail": ablation(removed=0.6, kept=0.7996, flipped=True, p=0.4),
     "void": ablation(mass=0.2),
@@ -93,3 +108,33 @@ def test_a_near_miss_is_never_rounded_up_to_its_line():
 def test_a_void_run_offers_no_result():
     assert can_say(RUNS["void"])[0] == "The run is void, because the gate answers did not pass."
     assert not any("gap" in sentence for sentence in can_say(RUNS["void"]))
+
+
+def test_float_noise_is_not_printed():
+    assert "Patching at layer 9 recovers 100.0% of the gap on the capitals set." in can_say(
+        patching(forward=0.9999999)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "unwaived", "caveat"),
+    [
+        ("no embedder", probe(), "the probe in reading was not compared with a sentence embedder"),
+        ("no embedder", probe(), "reads more than the labels' own words"),
+        ("waived", ablation(), "its random directions were isotropic"),
+        ("waived", ablation(), "removal edits only the last token"),
+    ],
+)
+def test_a_waiver_costs_a_caveat(name, unwaived, caveat):
+    assert caveat in " ".join(does_not_show(RUNS[name]))
+    assert caveat not in " ".join(does_not_show(unwaived))
+
+
+def test_a_probe_with_no_embedder_says_so_beside_its_score():
+    assert any(
+        "F1 of 0.900; the probe was compared with no embedder" in s for s in can_say(RUNS["no embedder"])
+    )
+
+
+def test_a_margin_at_another_pooling_does_not_excuse_the_judged_one():
+    assert "not shown to beat a sentence embedder" in " ".join(does_not_show(probe(f1=0.6, last=0.9)))

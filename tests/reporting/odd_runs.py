@@ -1,4 +1,4 @@
-"""A run in which every name and text holds markup of some kind."""
+"""Runs that strain a report: markup in every name and text, and values and names of extreme size."""
 
 from harness.results import Amendment, Seen, SetSummary, StepSummary
 from tests.reporting.runs import logger, run
@@ -33,3 +33,20 @@ def odd_run():
         sets={MARKUP: SetSummary(2, seen=[Seen("choice", MARKUP)])},
         steps={MARKUP: StepSummary(notes=[MARKUP], texts={MARKUP: [ANSWER]})},
     )
+
+
+def extreme_run():
+    metrics, wide = [], "WM" * 30
+    for size in (3e-5, 0.0012, 0.014, 9000, 2e7):
+        log = logger(metrics, step=str(size))
+        for at in (-2, -1, 1, 2):
+            log("shift", at * size, size / 2, layer=at + 2)
+            log("shift", at * size, size / 2, amplitude=at * size)
+            log("shift", at * size, layer=at + 2, position=1)
+            log("gap", at * size, pair=f"{at}{wide}")
+            log("gap_after", size, pair=f"{at}{wide}")
+        log("slope", size, random=[-size, size / 3])
+    for layer in (0, 1):
+        logger(metrics, step="flat")("layer_f1", 0.3333 + layer * 1e-4, layer=layer, pooling=wide)
+    line = {"step": "9000", "metric": "slope", "between": [-0.0001234, 0.0001234]}
+    return run("extreme", {"criteria": {wide: line}}, metrics)

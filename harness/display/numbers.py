@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from decimal import Decimal
 from itertools import count
 
 from harness.results import Interval, Results
@@ -9,7 +10,7 @@ from harness.results import Interval, Results
 UNDEFINED = "undefined"
 
 
-def number(value: float | None, lines: Iterable[float] = ()) -> str:
+def number(value: float | None, lines: Iterable[float] = (), *, extra_digits: int = 0) -> str:
     if value is None:
         return UNDEFINED
     size = abs(value)
@@ -20,15 +21,23 @@ def number(value: float | None, lines: Iterable[float] = ()) -> str:
     else:
         notation, fewest = "f", 5 if size < 0.001 else 4 if size < 0.01 else 3 if size < 10 else 2
     lines = tuple(lines)
-    texts = (f"{value:.{digits}{notation}}" for digits in count(fewest))
+    texts = (f"{value:.{digits}{notation}}" for digits in count(fewest + extra_digits))
     return next(text for text in texts if all(_side(float(text), at) == _side(value, at) for at in lines))
 
 
+def percentage(share: float, lines: Iterable[float] = ()) -> str:
+    """The digits of `number`, with the point moved."""
+    return f"{Decimal(number(share, lines)).scaleb(2):f}%"
+
+
 def interval(ends: Interval | None, lines: Iterable[float] = ()) -> str:
+    """A narrow one gains digits, so that it does not print as a point."""
     if ends is None:
         return ""
-    lines = (*lines, ends[0] / 2 + ends[1] / 2)  # so that a narrow interval does not print as a point
-    return f"[{number(ends[0], lines)}, {number(ends[1], lines)}]"
+    lines = tuple(lines)
+    texts = ([number(end, lines, extra_digits=extra) for end in ends] for extra in count())
+    low, high = next(pair for pair in texts if _side(*map(float, pair)) == _side(*ends))
+    return f"[{low}, {high}]"
 
 
 def bound(value: float) -> str:

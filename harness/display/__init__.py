@@ -1,0 +1,1 @@
+"""What reports, audits and commands all print, kept here so that they print it alike."""
