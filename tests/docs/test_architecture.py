@@ -7,7 +7,7 @@ from transformers import AutoTokenizer
 import harness
 from harness.steps import step_kinds
 from harness.steps.base import KINDS
-from tests.docs.pages import ROOT, fences
+from tests.docs.pages import ROOT, blocks
 from tests.reference import Reference
 from tests.tiny import tiny_model
 
@@ -16,7 +16,7 @@ TEXTS = ["a good day", "a bad day", "no day at all"]
 
 @pytest.fixture
 def documented_step():
-    (source,) = (content for _, title, content in fences(ROOT / "docs/architecture.md") if title)
+    (source,) = (block.content for block in blocks(ROOT / "docs/architecture.md") if block.title)
     exec(source, {})
     step_kinds.cache_clear()
     yield

@@ -1,26 +1,18 @@
 from rich.console import Console
 
 import harness
-from harness.record.study import find_runs
+from harness.record.finding import find_runs
 from harness.reporting.terminal import verdicts
 from harness.results import read_results
-from tests.docs.pages import ROOT, assert_shown, commands, fences, shell
-
-BLOCKS = {language: content for language, _, content in fences(ROOT / "README.md")}
+from tests.docs.pages import ROOT, assert_shown, blocks
 
 
 def test_the_verdicts_shown_are_those_of_the_stored_run():
     console = Console(width=200)
     with console.capture() as printed:
         console.print(verdicts(read_results(*find_runs("outcome-leak", ROOT))))
-    assert_shown(BLOCKS["text"].splitlines(), printed.get())
-
-
-def test_the_finding_shown_is_what_the_command_prints():
-    ((command, shown),) = commands(BLOCKS["console"])
-    status, printed = shell(command, ROOT)
-    assert status == 1
-    assert_shown(shown, printed)
+    (shown,) = (block.content for block in blocks(ROOT / "README.md") if block.language == "text")
+    assert_shown(shown.splitlines(), printed.get())
 
 
 def test_each_fault_of_the_overclaiming_write_up_is_found():

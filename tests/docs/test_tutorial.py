@@ -1,26 +1,11 @@
-import shlex
-
-from tests.docs.pages import ROOT, assert_shown, commands, fences, shell
+from tests.docs.pages import ROOT, follow
 
 
 def test_the_tutorial_does_what_it_says(tmp_path):
-    folder, statuses = tmp_path, []
-    for language, title, content in fences(ROOT / "docs/tutorial.md"):
-        if title:
-            (folder / title).write_text(content)
-        elif language == "python":
-            status, printed = shell(f"python -c {shlex.quote(content)}", folder)
-            assert status == 0
-            assert "inconclusive True" in printed
-        for command, shown in commands(content) if language == "console" else ():
-            if command.startswith("cd "):
-                folder /= command.removeprefix("cd ")
-                continue
-            status, printed = shell(command, folder)
-            assert_shown(shown, printed)
-            if command.startswith("harness"):
-                statuses.append((command.split()[1], status))
-    assert statuses == [
+    *typed, (_, _, printed_by_python) = follow(ROOT / "docs/tutorial.md", tmp_path)
+    assert [
+        (command.split()[1], status) for command, status, _ in typed if command.startswith("harness")
+    ] == [
         ("init", 0),
         ("check", 0),
         ("run", 0),
@@ -32,3 +17,4 @@ def test_the_tutorial_does_what_it_says(tmp_path):
         ("log", 0),
         ("verify", 0),
     ]
+    assert "inconclusive True" in printed_by_python
