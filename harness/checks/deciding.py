@@ -4,7 +4,7 @@ Beside such a line, one that the plan's own settings settle is a fair check of t
 """
 
 from collections.abc import Iterator
-from math import prod
+from math import inf, prod
 
 from harness.checks.criteria import Side, judged_range, sides_of
 from harness.checks.design import Design
@@ -40,7 +40,7 @@ def _is_settled(criterion: Criterion, design: Design, lab: Lab) -> bool:
         ranges = [step.settled_range(metric, picked, lab), *(_other_range(s, picked, lab) for s in others)]
         foregone.append(_is_foregone(criterion, *judged_range(criterion, ranges)))
     jobs = prod(len(values) for key, values in step.plan.get("sweep", {}).items() if key in criterion.each)
-    return jobs * sum(foregone) >= criterion.need if criterion.need else all(foregone)
+    return all(foregone) or jobs * sum(foregone) >= (criterion.need or inf)
 
 
 def settled_criteria(design: Design, lab: Lab) -> list[str]:

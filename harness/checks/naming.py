@@ -85,8 +85,12 @@ def _check_value(step: Step, metric: str, key: str, named: Label | None, values:
 
 
 def picked_labels(step: Step, metric: str, labels: Labels, lab: Lab) -> Iterator[Labels]:
-    """The labels of each value that its `own_labels` pick in one job, as far as they are known."""
+    """The labels of each value that its `own_labels` pick in one job, as far as they are known.
+
+    They leave out `pair`: there may be thousands, and what a plan settles of one, it settles of all.
+    """
     choices = {} if step.free_labels else _choices(step, step.given[metric], labels, lab)
+    choices.pop("pair", None)
     picked = {
         key: [
             value for value in values if labels.get(key, "each") == "each" or same_label(value, labels[key])

@@ -48,6 +48,7 @@ def plan_of(folder, tiny, changes, **criteria):
         (GRID, OPEN | {"position": 1, "layer": "each", "below": 0.1}),
         (GUESSED, {"step": "look", "set": "pick", "metric": "readable", "at_least": 0.9}),
         (UNCONTROLLED, {"step": "cut", "set": "fresh", "metric": "no_effect", "at_most": 0}),
+        (GUESSED, {"step": "look", "pair": "each", "need": 2, "metric": "readable", "at_least": 0.9}),
         (UNCONTROLLED, {"step": "cut", "metric": "chosen_layer", "between": [1, 2]}),
     ],
 )
