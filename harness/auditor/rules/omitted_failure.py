@@ -106,6 +106,10 @@ def check(review: Review) -> Iterator[Finding]:
             message = f"this run of {run.results.name} did not reproduce the first, {unsaid}"
             evidence = [f"first run {rerun.of}: {rerun.first_verdict}; this run: {rerun.own_verdict}"]
             yield Finding(message, "give the first run's verdict, and say how the rerun differs", evidence)
+        if (later := run.results.not_reproduced_by) and not words.RERUN.occurs(text):
+            message = f"a later run of {run.results.name} did not reproduce this one, {unsaid}"
+            evidence = [f"{one.run}: {one.verdict}" for one in later[-3:]]
+            yield Finding(message, "say that a rerun differed, and give its verdict", evidence)
 
 
 RULE = Rule("omitted-failure", check, needs_plan=True)
