@@ -63,7 +63,7 @@ def _section(results: Results, step: str, metrics: list[Metric]) -> Iterator[Blo
     if summary.notes:
         yield Bullets([[f"Note: {note}"] for note in summary.notes])
     if summary.meanings:
-        glossary = "\n".join(f"{name}: {meaning}" for name, meaning in summary.meanings.items())
+        glossary = "\n\n".join(f"{name}: {meaning}" for name, meaning in summary.meanings.items())
         yield Folded("What these metrics mean", [Verbatim(glossary)])
     if summary.texts:
         shown = (block for caption, texts in summary.texts.items() for block in _texts(caption, texts))
