@@ -100,6 +100,14 @@ class Layout:
             yield from self._missing(columns, (*here, "columns", "text"), role="text")
         for column in self.cell_columns:
             yield from self._missing([column], self.usage.columns[column])
+        yield from self._template_problems()
+
+    def _template_problems(self) -> Iterator[Problem]:
+        for name in self.usage.blind_readouts if "contrast" in self.entry else ():
+            message = (
+                f"the readout {name!r} uses no column, so it cannot tell the labels of {self.name!r} apart"
+            )
+            yield Problem(self.plan.place("readouts", name), message, "put `{text}` in its prompt")
         for keys, template in (*_own_templates(self.plan, self.name), *self.usage.templates):
             for text in (text for text in braced_text(template) if column_name(text) in self.available):
                 message = f"{{{text}}} would stay as it is typed, since a template cannot name that column"

@@ -21,7 +21,7 @@ from harness.data.tables import header_problems, read_table, too_many_rows
 from harness.errors import InputError, Problem
 from harness.files import MEGABYTE
 from harness.plan.templates import column_name
-from harness.plan.yaml_reader import Node, read_yaml
+from harness.plan.yaml_reader import CUT, Node, read_yaml
 
 YAML_LIMIT = 2 * MEGABYTE  # YAML is parsed at a few seconds a megabyte
 
@@ -57,17 +57,17 @@ def _from_table(path: Path, expected: Collection[str]) -> Source:
 
 
 def _yaml_rows(root: Node) -> Iterator[tuple[int, Any]]:
-    def plain(node: Node) -> Any:
-        if not isinstance(node.content, str):
-            return []
-        return None if node.is_null else node.content
-
     for row in root.content if isinstance(root.content, list) else [root]:
-        items = row.content
-        yield (
-            row.line,
-            tuple((key, plain(items[key])) for key in items) if isinstance(items, dict) else plain(row),
-        )
+        if isinstance(row.content, dict):
+            yield row.line, tuple((name, _yaml_cell(node)) for name, node in row.content.items())
+        elif not row.is_null:
+            yield row.line, row.content
+
+
+def _yaml_cell(node: Node) -> Any:
+    if node.cut:
+        return Flaw(*CUT)
+    return None if node.is_null else node.content
 
 
 def _from_items(path: Path, rows: Iterable[tuple[int, Any]]) -> Source:
@@ -103,4 +103,4 @@ def _cell(value: Any) -> Cell:
         return str(value).lower()
     if isinstance(value, str | None):
         return clean(value or "")
-    return NESTED
+    return value if isinstance(value, Flaw) else NESTED

@@ -3,10 +3,7 @@
 from dataclasses import dataclass, field
 
 from harness.plan.model import Entry, Keys, Plan
-from harness.plan.templates import PLAIN_READOUT, column_name, columns_in
-
-PROMPT_KEYS = ("prompt", "system", "prefill")
-ANSWER_KEYS = ("logit_diff", "probability")
+from harness.plan.templates import ANSWER_KEYS, PLAIN_READOUT, PROMPT_KEYS, column_name, columns_in
 
 
 @dataclass
@@ -16,6 +13,7 @@ class Usage:
     answers: set[str] = field(default_factory=set)
     rewordings: set[str] = field(default_factory=set)
     templates: list[tuple[Keys, str]] = field(default_factory=list)
+    blind_readouts: list[str] = field(default_factory=list)  # those that use no column
     by_script: bool = False  # a script may read any column
 
     def add(self, template: str, keys: Keys, kind: set[str]) -> None:
@@ -59,9 +57,11 @@ def _add_readout(usage: Usage, plan: Plan, user: Entry, keys: Keys) -> None:
     if name not in plan.data["readouts"]:
         usage.add(PLAIN_READOUT["prompt"], keys, usage.prompts)
         return
-    readout = plan.data["readouts"][name]
+    readout, before = plan.data["readouts"][name], len(usage.templates)
     for key in PROMPT_KEYS:
         usage.add(readout.get(key, ""), ("readouts", name, key), usage.prompts)
     for key in ANSWER_KEYS:
         for at, answer in enumerate(readout.get(key, ())):
             usage.add(answer, ("readouts", name, key, at), usage.answers)
+    if not any(columns_in(template) for _, template in usage.templates[before:]):
+        usage.blind_readouts.append(name)

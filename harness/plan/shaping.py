@@ -10,7 +10,8 @@ from harness.plan.definitions import Schema
 from harness.plan.faults import Fault, dotted
 from harness.plan.model import Keys
 from harness.plan.shapes import form_of_mapping, forms, has_type_of, resolved, takes_text, types
-from harness.plan.yaml_reader import STANDARD_TAG, Node
+from harness.plan.templates import PROMPT_KEYS
+from harness.plan.yaml_reader import CUT, STANDARD_TAG, Node
 
 LARGEST_INTEGER = 2**53 - 1  # the largest that every JSON reader holds exactly
 _CURLY_QUOTED = re.compile(r"[“”„‘’].*[“”‘’]", re.DOTALL)
@@ -81,6 +82,8 @@ class Shaper:
             if not node.quoted and _CURLY_QUOTED.fullmatch(str(node.content)) and keys[-1] not in _PROSE:
                 advice = "use straight quotes; to keep the curly ones, put straight ones around them"
                 return self._refuse(keys, "is in curly quotes, which YAML reads as part of the text", advice)
+            if node.cut and keys[-1] in PROMPT_KEYS:
+                return self._refuse(keys, *CUT)
             return node.content
         if type(value) is float and not isfinite(value):
             return self._refuse(keys, "is not a finite number", "give a finite one")

@@ -11,6 +11,9 @@ _FIELD = regex.compile(
     r"\$\{[^{}]*\}|(?P<brace>\{\{|\}\})|\{ *(?P<column>\w[\w .-]*)\}|\{(?P<text>[^{}]+)\}(?!\})"
 )
 
+# A readout's keys that hold a template, and those that hold a list of them.
+PROMPT_KEYS = ("prompt", "system", "prefill")
+ANSWER_KEYS = ("logit_diff", "probability")
 # What a readout's templates are by default, and so how rows are framed where there is no readout.
 PLAIN_READOUT = {"prompt": "{text}", "prefill": ""}
 

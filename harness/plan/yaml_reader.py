@@ -22,6 +22,7 @@ ALIAS_ALLOWANCE = MEGABYTE
 ALIAS_FACTOR = 10
 VALUE_SIZE = 16
 
+CUT = "is cut short at ` #`, where YAML starts a comment", "quote the text, or put a space after the #"
 STANDARD_TAG = "tag:yaml.org,2002:"
 _WORDS = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
@@ -31,6 +32,7 @@ _WORDS = {
 _INTEGER = re.compile(r"[-+]?[0-9]{1,300}|(?P<based>0o[0-7]{1,300}|0x[0-9a-fA-F]{1,200})")
 _DECIMAL = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NO_BREAK_SPACE = re.compile(r"(^ *|^ *-|^[\w .-]*:)\xa0", re.MULTILINE)
+_CUTTING_COMMENT = re.compile(r" #[^\s#]")
 _NON_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 
 
@@ -41,6 +43,7 @@ class Node:
     column: int
     quoted: bool = False  # so text, whatever it looks like
     tag: str | None = None
+    cut: bool = False  # by a comment that looks like more of the text, as in `We are #1`
 
     @property
     def value(self) -> Any:
@@ -86,7 +89,7 @@ def only_document(parsed: Parsed, name: str) -> Node:
 
 
 def parse_yaml(text: str, name: str) -> Parsed:
-    builder = _Builder(name, _events(text, name), max(ALIAS_ALLOWANCE, ALIAS_FACTOR * len(text)))
+    builder = _Builder(name, text, _events(text, name), max(ALIAS_ALLOWANCE, ALIAS_FACTOR * len(text)))
     starts = (event for event in builder.stream if isinstance(event, events.NodeEvent))
     return Parsed([builder.node(event, 1) for event in starts], builder.duplicates)
 
@@ -136,6 +139,7 @@ class _Builder:
     """Events to nodes. An alias shares its anchor's node, so size is counted without expanding anything."""
 
     name: str
+    text: str
     stream: Iterator[Any]
     allowance: int
     duplicates: list[Problem] = field(default_factory=list)
@@ -151,7 +155,8 @@ class _Builder:
         self._grow(event, VALUE_SIZE + len(getattr(event, "value", "")), depth)
         if isinstance(event, events.ScalarEvent):
             quoted = event.tag in ("!", STANDARD_TAG + "str") or bool(event.style and not event.tag)
-            node = Node(event.value, line, column, quoted, event.tag)
+            cut = not event.style and bool(_CUTTING_COMMENT.match(self.text, event.end_mark.index))
+            node = Node(event.value, line, column, quoted, event.tag, cut)
         else:
             items = list(self._children(depth))
             content = items if isinstance(event, events.SequenceStartEvent) else self._mapping(items)
@@ -182,7 +187,9 @@ class _Builder:
                 message = f"duplicate key {key.content!r}, first given on line {own[key.content].line}"
                 self.duplicates.append(Problem(place, message, "rename or remove one of them"))
             else:
-                own[key.content] = Node(value.content, key.line, key.column, value.quoted, value.tag)
+                own[key.content] = Node(
+                    value.content, key.line, key.column, value.quoted, value.tag, value.cut
+                )
         return merged | own
 
     def _alias(self, event: Any, depth: int) -> Node:

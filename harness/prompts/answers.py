@@ -6,9 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 from tokenizers import Encoding
 
-from harness.data.usage import ANSWER_KEYS
 from harness.plan.model import Entry
-from harness.plan.templates import fill
+from harness.plan.templates import ANSWER_KEYS, fill
 from harness.prompts.prompt import Ids, Prompt
 
 _LAST_WORD = re.compile(r"[A-Za-z]{1,20}[:,.?!]?\Z")

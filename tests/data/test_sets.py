@@ -47,6 +47,7 @@ def test_a_contrast_may_tell_labels_apart_by_case(tmp_path):
         (PAIRS, {"readout": {"chat": True, "system": "{role}"}}, "column 'role'"),
         ([("text", "Why?"), ("a", "b")], {"readout": {"prefill": "{why?}"}}, "{why?} would stay as it is"),
         ([("a", "b (en)"), ("a", "b")], {"columns": {"text": "{a} {b (en)}"}}, "rename the column"),
+        (PAIRS, {"contrast": ["a", "b"], "readout": {"prompt": "${text} is"}}, "uses no column"),
         (PAIRS, {"share": [0, 0.0001]}, "holds no row"),
         (PAIRS[:-1], {"contrast": ["a", "b"]}, "rows.csv:6: pair 'z' is broken"),
         ([*PAIRS, ("z", "b", "again")], {"contrast": ["a", "b"]}, "2 of label 'b'"),

@@ -61,6 +61,7 @@ MISTAKES = [
     ("[harm, safe]", "[harm]", "6:49", "must hold exactly 2, not 1"),
     ("[0.5, 1]", "[0.5, 0.5]", "7:27", "from low to high"),
     ('"{text} It was"', "{text}", "10:5", "quote text that starts with {"),
+    ('"{text} It was"', "Is {text} story #1", "10:5", "is cut short"),
     ('" bad"', "“ bad”", "11:18", "is in curly quotes"),
     ("format: 1", "format: '1'", "1:1", "remove the quotes"),
     ("chat: true", "system: Be fair.", "12:13", "add `chat: true`"),
