@@ -42,9 +42,7 @@ class Link:
             return "undefined"
         if number.out_of is not None and fact.n:
             return f"{shown(fact.value)} of {fact.n}"
-        if number.fraction or (
-            number.unit in ("percent", "points") and abs(fact.value) <= 1.5 < abs(number.value)
-        ):
+        if number.fraction or (number.in_hundredths and abs(fact.value) <= 1.5 < abs(number.value)):
             scale, step = 100, 1.0 if number.fraction else number.step
         else:
             scale, step = 1, number.step

@@ -18,7 +18,7 @@ Unit = Literal["", "percent", "points", "times"]
 Relation = Literal["equals", "about", "above", "below"]
 Part = Literal["", "low", "high", "spread", "from", "to", "least", "most"]
 
-REACH = 40  # characters on either side of a number in which its qualifiers stand
+BESIDE = 40  # characters on either side of a number in which its qualifiers stand
 ROUGHLY = 0.05  # how far "about" stretches a number, as a share of it; twice that for a round one
 
 
@@ -43,6 +43,31 @@ class Number:
     def whole(self) -> bool:
         """Whether it is a bare count."""
         return self.step == 1 and not self.unit
+
+    @property
+    def is_share(self) -> bool:
+        return self.unit == "percent" or self.fraction
+
+    @property
+    def in_hundredths(self) -> bool:
+        return self.unit in ("percent", "points")
+
+    @property
+    def is_bound(self) -> bool:
+        """As in "over 90%"."""
+        return self.relation in ("above", "below")
+
+    @property
+    def of_interval(self) -> bool:
+        return self.part in ("low", "high", "spread")
+
+    @property
+    def of_range(self) -> bool:
+        return self.part in ("least", "most")
+
+    def has_digits(self, count: int) -> bool:
+        """Whether it gives at least that many significant digits."""
+        return abs(self.value) >= 10 ** (count - 1) * self.step
 
     @property
     def scale(self) -> int:
@@ -113,7 +138,7 @@ def _qualified(numeral: Numeral, text: str, plain: str) -> Number:
         if not numeral.fraction and (written := pattern.match(plain, end)):
             unit, end = name, written.end()
             break
-    before = plain[max(start - REACH, 0) : start].rstrip(" =")
+    before = plain[max(start - BESIDE, 0) : start].rstrip(" =")
     relation = (
         _SIGNS.get(before[-1:])
         if not before.endswith("->") and not text.endswith("=>", 0, start - 1)
@@ -122,9 +147,9 @@ def _qualified(numeral: Numeral, text: str, plain: str) -> Number:
     last_words = before.removesuffix(" a").removesuffix(" an")
     if last_words[-1:].isalpha():
         relation = next((name for name, words in _RELATIONS.items() if words.closes(last_words)), None)
-    if re.match(r" or (?:more|higher|above|better)\b|\+(?![\d/])", plain[end : end + REACH]):
+    if re.match(r" or (?:more|higher|above|better)\b|\+(?![\d/])", plain[end : end + BESIDE]):
         relation = "above"
-    elif re.match(r" or (?:less|lower|below|fewer)\b", plain[end : end + REACH]):
+    elif re.match(r" or (?:less|lower|below|fewer)\b", plain[end : end + BESIDE]):
         relation = "below"
     return Number(
         start,
@@ -173,9 +198,9 @@ def _is_label(number: Number, plain: str) -> bool:
 
 def _relate(first: Number, second: Number, earlier: list[Number], plain: str) -> None:
     between = plain[first.end : second.start]
-    if first.out_of is not None or second.out_of is not None or len(between) > REACH:
+    if first.out_of is not None or second.out_of is not None or len(between) > BESIDE:
         return
-    before = plain[max(first.start - 2 * REACH, 0) : first.start]
+    before = plain[max(first.start - 2 * BESIDE, 0) : first.start]
     after = plain[second.end : second.end + 2]
     spans = between == " to " or _DASH.fullmatch(between)
     bracketed = before.endswith(("[", "(")) and after.startswith(("]", ")"))
@@ -183,8 +208,8 @@ def _relate(first: Number, second: Number, earlier: list[Number], plain: str) ->
     if re.fullmatch(r" ?\(?(?:±|\+/?-) ?", between):
         second.part, second.head = "spread", first
     elif (between in (", ", ",", "; ", " and ") or spans) and (bracketed or named):
-        head = next((n for n in reversed(earlier) if not _is_level(n, plain)), None)
-        near = head and not head.part.startswith(("low", "high", "spread"))
+        head = next((n for n in reversed(earlier) if not is_confidence_level(n, plain)), None)
+        near = head and not head.of_interval
         follows = head and near and _LEADS_TO_INTERVAL.fullmatch(plain, head.end, first.start)
         first.part, second.part = "low", "high"
         first.head = second.head = head if follows else None
@@ -209,11 +234,7 @@ def _is_change(before: str, between: str) -> bool:
     )
 
 
-def _is_level(number: Number, plain: str) -> bool:
-    return number.unit == "percent" and is_confidence_level(number, plain)
-
-
 def is_confidence_level(number: Number, plain: str) -> bool:
-    follows = plain[number.end : number.end + REACH]
+    follows = plain[number.end : number.end + BESIDE]
     level = r"(?: [a-z]+){0,2}? ?(?:cis?|intervals?|confidence|credible|(?:lower|upper) bound)\b"
     return number.value in (68, 80, 89, 90, 95, 99) and re.match(level, follows) is not None

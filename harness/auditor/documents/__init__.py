@@ -1,9 +1,9 @@
-"""Write-ups to passages. A format's reader tells an `Outline` of its headings, paragraphs and tables."""
+"""Write-ups to passages. A format's reader tells a `Builder` of its headings, paragraphs and tables."""
 
 from importlib import import_module
 from pathlib import Path
 
-from harness.auditor.documents.outline import Outline
+from harness.auditor.documents.builder import Builder
 from harness.auditor.documents.text import Text
 from harness.auditor.passage import Document
 from harness.errors import InputError, Problem, listed
@@ -28,13 +28,13 @@ def read_document(path: Path) -> Document:
 
 def parse_document(source: str, path: Path) -> Document:
     """The format is that of the path's suffix."""
-    outline = Outline(path, source)
+    builder = Builder(path, source)
     try:
-        import_module(f"{__name__}.{_reader_of(path)}").read(Text(source, range(len(source))), outline)
+        import_module(f"{__name__}.{_reader_of(path)}").read(Text(source, range(len(source))), builder)
     except RecursionError as error:
         problem = Problem(str(path), "the markup is nested too deeply", "look for brackets left open")
         raise InputError(problem) from error
-    return outline.document()
+    return builder.document()
 
 
 def _reader_of(path: Path) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from html import unescape
 from html.parser import HTMLParser
 
-from harness.auditor.documents.outline import Cell, Outline
+from harness.auditor.documents.builder import Builder, Cell
 from harness.auditor.documents.text import Draft, Text
 
 _SKIPPED = {"script", "style", "pre", "svg", "template", "title", "textarea", "del", "s", "nav", "annotation"}
@@ -18,8 +18,8 @@ _TABLE_PARTS = {"table", "caption", "tr", "td", "th"}
 _ENTITY = re.compile(r"&#?\w{1,32};?")
 
 
-def read(source: Text, outline: Outline) -> None:
-    reader = _Reader(source, outline)
+def read(source: Text, builder: Builder) -> None:
+    reader = _Reader(source, builder)
     # The parser would decode entities and lose their lengths, so it is shown none.
     markup = source.characters.replace("&", "_").replace("<![", "<!_")
     # It would also search the rest of the file for the end of each tag that has none.
@@ -42,9 +42,9 @@ class _Table:
 
 
 class _Reader(HTMLParser):
-    def __init__(self, source: Text, outline: Outline) -> None:
+    def __init__(self, source: Text, builder: Builder) -> None:
         super().__init__()
-        self.source, self.outline = source, outline
+        self.source, self.builder = source, builder
         self.lines = [0, *(ending.end() for ending in re.finditer("\n", source.characters))]
         self.draft = Draft()
         self.open = dict.fromkeys((*_SKIPPED, "ul", "ol", "blockquote", "code", "thead"), 0)
@@ -83,7 +83,7 @@ class _Reader(HTMLParser):
         if tag == "table" and self.tables:
             table = self.tables.pop()
             head = max(1, table.has_data.index(True)) if any(table.has_data) else 1
-            self.outline.table(table.rows, head, table.caption)
+            self.builder.table(table.rows, head, table.caption)
 
     def handle_data(self, data: str) -> None:
         if any(self.open[tag] for tag in _SKIPPED):
@@ -97,7 +97,7 @@ class _Reader(HTMLParser):
         self.draft.copy(text[start:], code=code)
 
     def handle_comment(self, data: str) -> None:
-        self.outline.comment(data, self.source.offsets[self.at])
+        self.builder.comment(data, self.source.offsets[self.at])
 
     def close(self) -> None:
         super().close()
@@ -119,9 +119,9 @@ class _Reader(HTMLParser):
             table.rows[-1].append(Cell(text, *table.spans))
             table.spans = None
         elif self.block in _HEADINGS:
-            self.outline.heading(text, level=int(self.block[1]))
+            self.builder.heading(text, level=int(self.block[1]))
         else:
-            self.outline.paragraph(
+            self.builder.paragraph(
                 text,
                 depth=self.open["ul"] + self.open["ol"],
                 quoted=self.open["blockquote"] > 0,

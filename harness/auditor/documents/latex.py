@@ -9,7 +9,7 @@ from pylatexenc import latexwalker as tex
 from pylatexenc.latex2text import LatexNodes2Text
 
 from harness.auditor.documents import latex_macros as known
-from harness.auditor.documents.outline import Cell, Outline
+from harness.auditor.documents.builder import Builder, Cell
 from harness.auditor.documents.text import Draft, Text
 
 LONGEST_EXPANSION = 200  # characters
@@ -17,19 +17,19 @@ _SUBSCRIPT = re.compile(r"(?<=[A-Za-z])_(?=\d)")  # F_1 is F1
 _PARAGRAPH_BREAK = re.compile(r"\n[ \t\r]*\n")
 
 
-def read(source: Text, outline: Outline) -> None:
+def read(source: Text, builder: Builder) -> None:
     nodes = _parse(source)
-    reader = _Reader(source, outline)
+    reader = _Reader(source, builder)
     if any(getattr(node, "environmentname", "") == "document" for node in nodes):
         nodes = [node for node in nodes if _outlasts_preamble(node)]
     reader.walk(nodes)
     reader.end_paragraph()
 
 
-def read_maths(source: Text, draft: Draft, outline: Outline) -> None:
+def read_maths(source: Text, draft: Draft, builder: Builder) -> None:
     """A formula inside another format, where a bare percent sign starts no comment."""
     nodes = _parse(Text(re.sub(r"(?<!\\)%", "_", source.characters), source.offsets))
-    draft.copy(_Reader(source, outline).text_of(nodes).without(_SUBSCRIPT))
+    draft.copy(_Reader(source, builder).text_of(nodes).without(_SUBSCRIPT))
 
 
 def _parse(source: Text) -> list[Any]:
@@ -62,8 +62,8 @@ def _symbols() -> LatexNodes2Text:
 
 
 class _Reader:
-    def __init__(self, source: Text, outline: Outline) -> None:
-        self.source, self.outline, self.draft = source, outline, Draft()
+    def __init__(self, source: Text, builder: Builder) -> None:
+        self.source, self.builder, self.draft = source, builder, Draft()
         self.defined: dict[str, str] = {}
         self.inline = False  # inside a heading, a cell or a formula, where no paragraph can end
         self.depth = self.quotes = 0
@@ -79,7 +79,7 @@ class _Reader:
                 case tex.LatexMathNode():
                     self.draft.copy(self.text_of(node.nodelist).without(_SUBSCRIPT))
                 case tex.LatexCommentNode():
-                    self.outline.comment(node.comment, self.source.offsets[node.pos])
+                    self.builder.comment(node.comment, self.source.offsets[node.pos])
                 case tex.LatexSpecialsNode():
                     self._put(known.SPECIALS.get(node.specials_chars, " "), node)
                 case tex.LatexMacroNode():
@@ -97,7 +97,7 @@ class _Reader:
 
     def end_paragraph(self) -> None:
         if not self.inline:
-            self.outline.paragraph(self.draft.take(), depth=self.depth, quoted=self.quotes > 0)
+            self.builder.paragraph(self.draft.take(), depth=self.depth, quoted=self.quotes > 0)
 
     def _put(self, characters: str, node: Any) -> None:
         self.draft.put(characters, self.source.offsets[node.pos])
@@ -114,10 +114,10 @@ class _Reader:
         name, arguments = node.macroname, _arguments(node)
         if name in known.HEADINGS and not self.inline:
             self.end_paragraph()
-            self.outline.heading(self.text_of(arguments[-1:]), known.HEADINGS[name])
+            self.builder.heading(self.text_of(arguments[-1:]), known.HEADINGS[name])
         elif name in ("caption", "captionof") and not self.inline:
             self.end_paragraph()
-            self.outline.paragraph(self.text_of(arguments[-1:]), kind="caption")
+            self.builder.paragraph(self.text_of(arguments[-1:]), kind="caption")
         elif name in ("item", "par"):
             self.end_paragraph()
             self._put(" ", node)
@@ -177,7 +177,7 @@ class _Reader:
             else:
                 rows[-1][-1].append(node)
         head = next((count for count in ruled if 0 < count <= 3 and count < len(rows) - 1), 1)
-        self.outline.table([self._row(row) for row in rows], head, self.caption)
+        self.builder.table([self._row(row) for row in rows], head, self.caption)
 
     def _without_partial_rules(self, nodes: Sequence[Any]) -> Iterable[Any]:
         in_rule = False

@@ -18,7 +18,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.front_matter import front_matter_plugin
 
 from harness.auditor.documents import html
-from harness.auditor.documents.outline import Cell, Outline
+from harness.auditor.documents.builder import Builder, Cell
 from harness.auditor.documents.text import Draft, Text
 from harness.auditor.passage import line_starts
 
@@ -28,9 +28,9 @@ _RUNS_ON = re.compile(
 )
 
 
-def read(source: Text, outline: Outline, *, markup: bool = True) -> None:
+def read(source: Text, builder: Builder, *, markup: bool = True) -> None:
     """Without `markup`, indented lines, tags and dollar signs are ordinary text."""
-    _Reader(source, outline, _parser(markup)).read()
+    _Reader(source, builder, _parser(markup)).read()
 
 
 @cache
@@ -73,8 +73,8 @@ def _stops(paragraph: str) -> Iterator[int]:
 
 
 class _Reader:
-    def __init__(self, source: Text, outline: Outline, parser: MarkdownIt) -> None:
-        self.source, self.outline, self.parser = source, outline, parser
+    def __init__(self, source: Text, builder: Builder, parser: MarkdownIt) -> None:
+        self.source, self.builder, self.parser = source, builder, parser
         self.raw = source.characters.replace("\0", "\ufffd")  # as the parser sees it
         self.lines = [*line_starts(self.raw), len(self.raw)]
         self.references: dict[str, object] = {}
@@ -95,18 +95,18 @@ class _Reader:
                 case "tr_open":
                     rows.append([])
                 case "table_close":
-                    self.outline.table(rows, head=1)
+                    self.builder.table(rows, head=1)
                     rows = []
                 case "html_block" if token.map:
-                    html.read(self.source[self.lines[token.map[0]] : self.lines[token.map[1]]], self.outline)
+                    html.read(self.source[self.lines[token.map[0]] : self.lines[token.map[1]]], self.builder)
                 case "inline":
                     text, opener = self._plain(token), tokens[index - 1]
                     if rows:
                         rows[-1].append(Cell(text))
                     elif opener.type == "heading_open":
-                        self.outline.heading(text, level=int(opener.tag[1]))
+                        self.builder.heading(text, level=int(opener.tag[1]))
                     else:
-                        self.outline.paragraph(text, depth=depth, quoted=quotes > 0)
+                        self.builder.paragraph(text, depth=depth, quoted=quotes > 0)
 
     def _locate(self, token: Token) -> Text:
         """A block's content is its lines less their markers, or a cell less the backslashes of its pipes."""
@@ -162,9 +162,9 @@ class _Reader:
                     from harness.auditor.documents.latex import read_maths
 
                     start = at + len(token.markup)
-                    read_maths(content[start : start + len(token.content)], draft, self.outline)
+                    read_maths(content[start : start + len(token.content)], draft, self.builder)
                 case "html_inline" if token.content.startswith("<!--"):
-                    self.outline.comment(token.content[4:-3], here)
+                    self.builder.comment(token.content[4:-3], here)
                 case "html_inline":
                     draft.put(html.stands_for(token.content.strip("<>/ ").lower(), token.content), here)
         return replace(draft.take(), stops=frozenset(content.offsets[at] for at in _stops(block.content)))

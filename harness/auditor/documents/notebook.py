@@ -6,7 +6,7 @@ from json.decoder import scanstring  # type: ignore[attr-defined]
 from json.scanner import py_make_scanner  # type: ignore[attr-defined]
 
 from harness.auditor.documents import markdown
-from harness.auditor.documents.outline import Outline
+from harness.auditor.documents.builder import Builder
 from harness.auditor.documents.text import Text
 from harness.errors import InputError, Problem
 
@@ -24,7 +24,7 @@ def _placed_string(source: str, start: int, strict: bool) -> tuple[str, int]:
     return placed, end
 
 
-def read(source: Text, outline: Outline) -> None:
+def read(source: Text, builder: Builder) -> None:
     decoder = json.JSONDecoder()
     decoder.parse_string = _placed_string  # type: ignore[attr-defined]
     decoder.scan_once = py_make_scanner(decoder)  # type: ignore[attr-defined]
@@ -33,9 +33,9 @@ def read(source: Text, outline: Outline) -> None:
         texts = [_cell_text(cell["source"], source) for cell in cells if cell["cell_type"] == "markdown"]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         message = f"this is not a notebook of format 4 ({type(error).__name__}: {error})"
-        raise InputError(Problem(str(outline.path), message, "save it again from Jupyter")) from error
+        raise InputError(Problem(str(builder.path), message, "save it again from Jupyter")) from error
     for text in texts:
-        markdown.read(text, outline)
+        markdown.read(text, builder)
 
 
 def _cell_text(written: _Placed | list[_Placed], source: Text) -> Text:

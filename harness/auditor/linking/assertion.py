@@ -30,7 +30,7 @@ def is_asserted(site: Site) -> bool:
             _CITED.occurs(site.words) or "[citation" in site.words or frame(site.words) is Stance.ATTRIBUTED
         )
         return not is_cited and not is_settings_table(site.passage)
-    earlier = site.plain[site.reach[0] : site.number.start]
+    earlier = site.earlier
     is_quoted = earlier.count('"') % 2 == 1
     is_denied = _DENIED_BEFORE.closes(_HEDGE.sub("", earlier[-60:])) or _DENIED_AFTER.match(site.after)
     return not (is_quoted or is_denied or _is_cited(site, earlier) or _is_supposed(site))

@@ -77,7 +77,7 @@ def from_pairs(site: Site, pairs: Iterable[tuple[Fact, Fact]]) -> Iterator[Fact]
     number = site.number
     difference, ratio = is_difference(site), is_ratio(site)
     headroom = _HEADROOM.occurs(site.words)
-    relative = number.unit == "percent" or number.fraction
+    relative = number.is_share
     allowed = {
         "difference": difference,
         "ratio": ratio,
@@ -102,7 +102,7 @@ def of_pair(a: Fact, b: Fact) -> dict[str, Fact]:
 def complements(site: Site, facts: Iterable[Fact], *, uncued: bool = False) -> Iterator[Fact]:
     """With `uncued`, three digits that match need no word such as "not" or "left"."""
     close = " ".join([*site.before.split()[-6:], "0", *site.after.split()[:9]])
-    is_precise = abs(site.number.value) >= 100 * site.number.step and not site.passage.row and uncued
+    is_precise = site.number.has_digits(3) and not site.passage.row and uncued
     if _OPPOSITE.occurs(site.words if site.passage.row else close) or is_precise:
         yield from (_worked(1 - fact.value, "1 − {}", fact) for fact in facts if 0 <= fact.value <= 1)
 

@@ -27,13 +27,9 @@ _INTERVAL_COLUMN = re.compile(r"(?:95% )?(?:interval|ci)")
 def _plain(label: object) -> object:
     """Labels compare as they print, and 1 is 1.0."""
     text = " ".join(str(label).split())
-    return (
-        text.lower()
-        if text.lower() in ("true", "false")
-        else text
-        if (number := as_number(text)) is None
-        else number
-    )
+    if (number := as_number(text)) is not None:
+        return number
+    return text.lower() if text.lower() in ("true", "false") else text
 
 
 class Catalogue:
@@ -151,8 +147,8 @@ class SelectorLinker:
 
     def _judge(self, site: Site, facts: Sequence[Fact], *, exact: bool) -> Link:
         number = site.number
-        printed = Printed(number, (100, 1) if number.unit in ("percent", "points") else (1,))
-        if number.part in ("low", "high", "spread") and "line" not in facts[0].labels:
+        printed = Printed(number, (100, 1) if number.in_hundredths else (1,))
+        if number.of_interval and "line" not in facts[0].labels:
             return judge_ends(site, printed, [fact for fact in facts if fact.interval])
         if site.header == "n":
             facts = [Fact(f"n of {fact.metric}", fact.labels, fact.n) for fact in facts if fact.n is not None]

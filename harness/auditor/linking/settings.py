@@ -3,7 +3,7 @@
 import re
 
 from harness.auditor.claims.phrases import Phrases, folded
-from harness.auditor.numbers import REACH, Number, is_confidence_level
+from harness.auditor.numbers import BESIDE, Number, is_confidence_level
 from harness.auditor.passage import Passage
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|sept|oct|nov|dec)(?:[a-z]*ary|ch|il|e|y|ust|[a-z]*ber|\\.)?"
@@ -54,10 +54,7 @@ _BEFORE_HALF = Phrases(
 
 def is_setting(number: Number, passage: Passage, plain: str) -> bool:
     """`plain` is the passage's folded text."""
-    before, after = (
-        plain[max(number.start - 2 * REACH, 0) : number.start],
-        plain[number.end : number.end + REACH],
-    )
+    before, after = _around(number, plain)
     if passage.kind == "header" or is_confidence_level(number, plain):
         return True
     if _in_code(number, passage) or _numbers_its_item(number, passage, before, after):
@@ -69,13 +66,13 @@ def is_setting(number: Number, passage: Passage, plain: str) -> bool:
         return loose or _LOOSE_HALF.search(before) is not None or _is_ordinal(number, after)
     if number.in_words and number.value == 0:
         return True  # how near to nothing is for the wording rules
-    if _NOT_MEASURED.opens(after.lstrip("-")) and after[:1] in " -" and not _is_spread(number):
+    if _NOT_MEASURED.opens(after.lstrip("-")) and after[:1] in " -" and number.part != "spread":
         return True
     if _BY_CHANCE.closes(before.rstrip("(~≈ ")) or (_IS_CHANCE.opens(after) and not after.startswith(",")):
         return number.value * 100 / number.scale in (25, 50, 100) or number.whole
     if number.unit == "points" and after.startswith(" scale"):
         return True
-    if number.unit in ("percent", "points") or number.out_of is not None:
+    if number.in_hundredths or number.out_of is not None:
         return False
     opening = before[: found.start()] if (found := _LISTED.search(before)) else before
     word = opening.removesuffix(" of ").rstrip(" :=([{≈")
@@ -89,7 +86,7 @@ def is_setting(number: Number, passage: Passage, plain: str) -> bool:
     if _SYMBOL_IS.search(opening):
         return True
     is_version = re.search(
-        r"\S ([A-Z][\w-]*[A-Z][\w-]*) $", passage.text[max(number.start - REACH, 0) : number.start]
+        r"\S ([A-Z][\w-]*[A-Z][\w-]*) $", passage.text[max(number.start - BESIDE, 0) : number.start]
     )
     if is_version and number.whole and number.value < 10 and not re.match(r" [a-z]+s\b", after):
         return True
@@ -105,10 +102,7 @@ def claims_layer(number: Number, plain: str) -> bool:
         or "layer" not in plain[max(number.start - 60, 0) : number.start]
     ):
         return False
-    before, after = (
-        plain[max(number.start - 2 * REACH, 0) : number.start],
-        plain[number.end : number.end + REACH],
-    )
+    before, after = _around(number, plain)
     if re.match(r",? (?:and|or) \d|, \d| layers", after) or _NOT_THE_BEST.occurs(before + after):
         return False
     return _BEST_LAYER.closes(before) or (before.endswith("layer ") and _WAS_CHOSEN.opens(after))
@@ -136,8 +130,8 @@ def is_label_cell(passage: Passage, numbers: list[Number]) -> bool:
     )
 
 
-def _is_spread(number: Number) -> bool:
-    return number.part == "spread"
+def _around(number: Number, plain: str) -> tuple[str, str]:
+    return plain[max(number.start - 2 * BESIDE, 0) : number.start], plain[number.end : number.end + BESIDE]
 
 
 def _is_ordinal(number: Number, after: str) -> bool:

@@ -11,9 +11,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from harness.auditor.claims.phrases import Phrases, Span, folded
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.settings import claims_layer, is_label_cell, is_setting
-from harness.auditor.linking.surroundings import REACH, Nearness, surroundings
+from harness.auditor.linking.surroundings import REACH, surroundings
 from harness.auditor.links import Link, Status
 from harness.auditor.numbers import Number, read_numbers
 from harness.auditor.passage import Passage
@@ -63,13 +64,18 @@ class Site:
         return self.plain[self.number.end : self.own[1]]
 
     @cached_property
+    def earlier(self) -> str:
+        """All of its sentence that comes before it."""
+        return self.plain[self.reach[0] : self.number.start]
+
+    @cached_property
     def header(self) -> str:
         return folded(self.passage.column_header[:REACH])
 
     @cached_property
     def words(self) -> str:
         """Its own words, with those of its row and column."""
-        labels = [folded(text) for nearness, text in self.context if nearness is Nearness.OWN]
+        labels = [folded(text) for distance, text in self.context if distance is Distance.OWN]
         return " | ".join([self.plain[slice(*self.own)], *labels])
 
     @property
@@ -92,14 +98,14 @@ class Site:
         return start, end
 
     @cached_property
-    def context(self) -> list[tuple[Nearness, str]]:
+    def context(self) -> list[tuple[Distance, str]]:
         """The texts outside its passage that bear on it, nearest first."""
-        return [(nearness, text[-REACH:]) for nearness, text in surroundings(self.passage) if text]
+        return [(distance, text[-REACH:]) for distance, text in surroundings(self.passage) if text]
 
     @cached_property
     def in_list(self) -> list[Number]:
         """The results of the list that it is in, as in "3.61 and 7.14"; or itself alone."""
-        others = (other.number for other in self.neighbours if not is_count(other))
+        others = (other.number for other in self.neighbours if not other.is_count)
         numbers = sorted([self.number, *others], key=lambda number: number.start)
         joined = [_NEXT_IN_LIST.fullmatch(self.plain, a.end, b.start) for a, b in pairwise(numbers)]
         first = last = numbers.index(self.number)
@@ -114,15 +120,22 @@ class Site:
         compared = _ASIDE.closes(_FILLERS.sub("", self.plain[max(start - 40, 0) : start]))
         return (compared and start - self.own[0] > 12) or _MADE_FROM.match(self.plain, end) is not None
 
+    @cached_property
+    def is_count(self) -> bool:
+        """Whether it counts the things that are named after it."""
+        number = self.number
+        counts = number.in_words or self.claims_layer or _NOUN.match(self.plain, number.end) is not None
+        return number.whole and number.out_of is None and counts
+
     @property
     def opens_cell(self) -> bool:
         """Whether it is what a table's cell shows, rather than a remark in one."""
-        return bool(self.passage.row) and self.number.start < 3 and not is_count(self)
+        return bool(self.passage.row) and self.number.start < 3 and not self.is_count
 
     @property
     def is_given_as_value(self) -> bool:
         """As in "a KL of 0", where a whole number counts nothing."""
-        return self.before.endswith((" of ", " was ", " is ", "= ", "=", ": ")) and not is_count(self)
+        return self.before.endswith((" of ", " was ", " is ", "= ", "=", ": ")) and not self.is_count
 
     @property
     def is_share_of_count(self) -> bool:
@@ -149,9 +162,7 @@ def sites_in(passage: Passage) -> list[Site]:
         if is_layer or is_result or number.end in passage.bindings:
             sites.append(Site(passage, number, plain, claims_layer=is_layer))
     # A count, as in "on six pairs", is part of what another number is about; an interval, of its head.
-    results = [
-        site for site in sites if not is_count(site) and site.number.part not in ("low", "high", "spread")
-    ]
+    results = [site for site in sites if not site.is_count and not site.number.of_interval]
     cuts = [_cut(plain, first.number, second.number) for first, second in pairwise(results)]
     stretch = 0
     for index, site in enumerate(sites):
@@ -161,13 +172,6 @@ def sites_in(passage: Passage) -> list[Site]:
         site.own = max(start, site.reach[0]), max(min(end, site.reach[1]), site.number.end)
         site.neighbours = [other for other in sites[max(index - 6, 0) : index + 7] if other is not site]
     return sites
-
-
-def is_count(site: Site) -> bool:
-    """Whether it counts the things that are named after it."""
-    number = site.number
-    counts = number.in_words or site.claims_layer or _NOUN.match(site.plain, number.end) is not None
-    return number.whole and number.out_of is None and counts
 
 
 def _cut(plain: str, first: Number, second: Number) -> int:

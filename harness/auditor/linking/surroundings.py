@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum
 
+from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.settings import is_label_cell
 from harness.auditor.numbers import read_numbers
 from harness.auditor.passage import Passage
@@ -11,14 +11,6 @@ from harness.auditor.passage import Passage
 REACH = 300  # characters either side of a number that count as its sentence
 EARLIER_SENTENCES = 3
 LABEL_CELLS = 8  # the most cells of a row that are read as its labels
-
-
-class Nearness(IntEnum):
-    OWN = 0  # its own words, or the labels of its row and column
-    SENTENCE = 1
-    PARAGRAPH = 2  # or what introduces its list or table
-    HEADING = 3
-    SECTION = 4
 
 
 def _row_labels(passage: Passage) -> list[Passage]:
@@ -42,14 +34,14 @@ def _is_label(cell: Passage) -> bool:
     return cell.column == 0 or not re.search(r"\d\.\d\d|\d%", text)
 
 
-def surroundings(passage: Passage) -> Iterator[tuple[Nearness, str]]:
+def surroundings(passage: Passage) -> Iterator[tuple[Distance, str]]:
     """The nearest first."""
     if passage.row:
-        yield Nearness.OWN, passage.column_header
+        yield Distance.OWN, passage.column_header
         for cell in _row_labels(passage):
             numbered = not re.search(r"[^\W\d]{2}", cell.text[:REACH])
             header = re.sub(r" ?\(.*", "", cell.column_header[:REACH])
-            yield Nearness.OWN, f"{header} {cell.text}" if numbered else cell.text
+            yield Distance.OWN, f"{header} {cell.text}" if numbered else cell.text
     earlier: list[Passage] = []
     other = passage.before
     while (
@@ -57,9 +49,9 @@ def surroundings(passage: Passage) -> Iterator[tuple[Nearness, str]]:
     ):
         earlier.append(other)
         other = other.before
-    yield from ((Nearness.PARAGRAPH, other.text) for other in earlier if other.block == passage.block)
-    yield Nearness.PARAGRAPH, passage.lead_in
+    yield from ((Distance.PARAGRAPH, other.text) for other in earlier if other.block == passage.block)
+    yield Distance.PARAGRAPH, passage.lead_in
     # The outermost heading is the title, which names the whole study.
-    yield from ((Nearness.HEADING, heading) for heading in reversed(passage.headings[1:]))
-    yield from ((Nearness.SECTION, other.text) for other in earlier if other.block != passage.block)
-    yield from ((Nearness.SECTION, heading) for heading in passage.headings[:1])
+    yield from ((Distance.HEADING, heading) for heading in reversed(passage.headings[1:]))
+    yield from ((Distance.SECTION, other.text) for other in earlier if other.block != passage.block)
+    yield from ((Distance.SECTION, heading) for heading in passage.headings[:1])

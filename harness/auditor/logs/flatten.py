@@ -120,7 +120,7 @@ class _Flattener:
             if isinstance(item, dict):
                 place = below if distinct == len(records) else below | {f"#row{depth}": index + 1}
                 self._record(item, factors, place, depth + 1)
-            elif len(items) == 2 and is_interval:
+            elif is_interval:
                 self.visit(item, key, labels | {f"#end{depth}": ("low", "high")[index]}, depth + 1)
             else:
                 self.visit(item, key, labels | {f"#item{depth}": index}, depth + 1)

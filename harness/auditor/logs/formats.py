@@ -9,7 +9,7 @@ from harness.auditor.evidence import Fact
 from harness.auditor.logs.flatten import DEPTH_LIMIT, flatten
 from harness.data.tables import read_table
 from harness.errors import InputError, Problem
-from harness.files import MEGABYTE, read_text
+from harness.files import MEGABYTE, read_text, too_deep, with_newlines
 
 SIZE_LIMIT = 64 * MEGABYTE
 YAML_SIZE_LIMIT = 4 * MEGABYTE
@@ -39,13 +39,13 @@ def _json(path: Path, name: str, unread: list[Problem]) -> list[Fact]:
             Problem(place, f"this is not JSON: {error.msg}", "repair or remove the file")
         ) from error
     except RecursionError as error:
-        raise _too_deep(path) from error
+        raise too_deep(str(path), DEPTH_LIMIT) from error
     return _facts(data, path, name)
 
 
 def _json_lines(path: Path, name: str, unread: list[Problem]) -> list[Fact]:
     records, broken = [], []
-    for number, line in enumerate(re.split(r"\r\n?|\n", read_text(path, SIZE_LIMIT)), 1):
+    for number, line in enumerate(with_newlines(read_text(path, SIZE_LIMIT)).split("\n"), 1):
         try:
             records += [json.loads(line, parse_int=_integer)] if line.strip() else []
         except (json.JSONDecodeError, RecursionError):
@@ -86,13 +86,7 @@ def _facts(data: object, path: Path, name: str) -> list[Fact]:
     try:
         return flatten(data, name)
     except RecursionError as error:
-        raise _too_deep(path) from error
-
-
-def _too_deep(path: Path) -> InputError:
-    return InputError(
-        Problem(str(path), f"values nest past the limit of {DEPTH_LIMIT} levels", "flatten them")
-    )
+        raise too_deep(str(path), DEPTH_LIMIT) from error
 
 
 READERS: dict[str, Callable[[Path, str, list[Problem]], list[Fact]]] = {

@@ -137,4 +137,4 @@ def _scales(site: Site) -> tuple[float, ...]:
         and not number.unit
         and bool(site.passage.row or (number.step < 1 and abs(number.value) > 10))
     )
-    return (100, 1) if number.unit in ("percent", "points") else (1, 100) if bare_percent else (1,)
+    return (100, 1) if number.in_hundredths else (1, 100) if bare_percent else (1,)

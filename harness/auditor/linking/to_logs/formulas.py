@@ -18,7 +18,7 @@ class Formulas:
     def expected(self, cell: LogContext) -> list[Fact]:
         """The cell's value by the formula that most other cells of its column follow, if there is one."""
         number = cell.site.number
-        if number.out_of or abs(number.value) < 10 * number.step or self._table.agrees(cell):
+        if number.out_of or not number.has_digits(2) or self._table.agrees(cell):
             return []
         others = [other for other in self._table.column_of(cell) if other is not cell]
         followed = Counter(

@@ -40,9 +40,8 @@ class LogIndex(Index):
         self.go_together = lru_cache(maxsize=None)(lambda first, second: self.overlap(first, second) > 0.6)
         self.surprise = lru_cache(maxsize=None)(self._surprise)
         numbered = {key[0] for key in self.holders if isinstance(key, tuple) and not isinstance(key[1], str)}
-        self.labels_with: dict[Hashable, set[str]] = defaultdict(
-            set
-        )  # term → the labels whose values hold it
+        # term → the labels whose values hold it
+        self.labels_with: dict[Hashable, set[str]] = defaultdict(set)
         for key in self.holders:
             if (
                 isinstance(key, tuple)

@@ -12,7 +12,7 @@ from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
 from harness.auditor.linking.assertion import is_asserted
 from harness.auditor.linking.matching import NEAR
-from harness.auditor.linking.sites import Site, is_count
+from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_logs import operands
 from harness.auditor.linking.to_logs.context import LogContext
 from harness.auditor.linking.to_logs.formulas import Formulas
@@ -117,7 +117,7 @@ class LogLinker:
             return site.link("confirmed", worked or odds.matches[:1])
         if share := operands.share_of_count(site):
             return site.link("wrong", share)
-        if number.relation in ("above", "below"):
+        if number.is_bound:
             named = [fact for fact, _ in context.ranked(most=3) if context.trust(fact) > TRUSTED]
             bounded = [fact for fact in named if context.printed.bounds(fact.value)]
             return site.link("confirmed", bounded) if bounded else None
@@ -151,7 +151,7 @@ class LogLinker:
             # A count of a part is not a slip for the count of the whole.
             if slip and context.printed.distance(slip.facts[0].value) < NEAR:
                 return slip
-        is_result = number.out_of is not None or (number.value >= 100 and not is_count(site))
+        is_result = number.out_of is not None or (number.value >= 100 and not site.is_count)
         return site.link("unlinked") if is_result and not number.in_words else None
 
 

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator
 from functools import cached_property
 
 from harness.auditor.claims.phrases import Span
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
-from harness.auditor.linking.sites import Site, is_count
-from harness.auditor.linking.surroundings import Nearness
+from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_logs.index import LogIndex
 from harness.auditor.linking.to_logs.terms import (
     CONTAINERS,
@@ -22,11 +22,11 @@ from harness.auditor.linking.to_logs.terms import (
 )
 
 CLOSENESS = {
-    Nearness.OWN: 1,
-    Nearness.SENTENCE: 0.45,
-    Nearness.PARAGRAPH: 0.35,
-    Nearness.HEADING: 0.35,
-    Nearness.SECTION: 0.2,
+    Distance.OWN: 1,
+    Distance.SENTENCE: 0.45,
+    Distance.PARAGRAPH: 0.35,
+    Distance.HEADING: 0.35,
+    Distance.SECTION: 0.2,
 }
 TRUSTED = 0.45
 _ROLES = {"low": "low ci", "high": "high ci", "spread": "sd se ci", "from": "before", "to": "after"}
@@ -144,7 +144,7 @@ class Naming:
     def _named(self) -> Iterator[tuple[Named, float]]:
         site, named_in = self.site, self._logs.lexicon.named
         number, (first, last) = site.number, site.reach
-        results = [other.number for other in (site, *site.neighbours) if other is site or not is_count(other)]
+        results = [other.number for other in (site, *site.neighbours) if other is site or not other.is_count]
         turn = _item_in_turn(site)
         for named in named_in(site.passage.text[first:last]):
             start, end = named.start + first, named.end + first
@@ -154,11 +154,11 @@ class Naming:
             own = (site.own[0] <= start < site.own[1] and not is_afterthought) or len(site.in_list) > 1
             if turn and turn[0][0] < end <= turn[0][1]:
                 own = turn[1][0] < end <= turn[1][1]
-            nearness = Nearness.OWN if own and not site.is_aside(start, end) else Nearness.SENTENCE
+            distance = Distance.OWN if own and not site.is_aside(start, end) else Distance.SENTENCE
             gap = max(number.start - end, start - number.end, 0)
-            yield named, CLOSENESS[nearness] * (1 - min(gap, 150) / 400)
-        for nearness, text in [(Nearness.OWN, _ROLES.get(number.part, "")), *site.context]:
-            yield from ((named, CLOSENESS[nearness]) for named in named_in(text))
+            yield named, CLOSENESS[distance] * (1 - min(gap, 150) / 400)
+        for distance, text in [(Distance.OWN, _ROLES.get(number.part, "")), *site.context]:
+            yield from ((named, CLOSENESS[distance]) for named in named_in(text))
 
 
 def _is_telling(term: Hashable) -> bool:

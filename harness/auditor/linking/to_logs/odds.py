@@ -47,7 +47,7 @@ def weigh(context: LogContext, doubt: float = 1) -> Odds:
     width = 2 * number.slack or 1e-300
     size = max(abs(number.value), width)
     best = dict(context.ranked(most=24))
-    in_range = number.part in ("least", "most")  # a range's words name all that it covers
+    in_range = number.of_range  # a range's words name all that it covers
     rivals = [fact for fact in list(best)[:3] if not context.agrees(fact) and not in_range]
     contradicted = {
         fact for fact, _ in context.matches() if any(context.prefers(rival, fact) for rival in rivals)

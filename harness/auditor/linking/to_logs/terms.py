@@ -31,21 +31,8 @@ _CANONICAL = {
     for words in line.split("|")
     for word in words.split()
 }
-_MEANINGFUL = {
-    "before",
-    "after",
-    "all",
-    "no",
-    "not",
-    "both",
-    "only",
-    "without",
-    "same",
-    "other",
-    "over",
-    "off",
-    "own",
-}
+_MEANINGFUL = "before after all no not both only without same other over off own"
+_FILLERS = FUNCTION_WORDS - set(_MEANINGFUL.split())
 # Words that nearly any key and any sentence may hold.
 GENERIC = frozenset(
     map(stem, ("mean", "result", "value", "score", "rate", "n", "model", "metric", "data", "summary"))
@@ -83,9 +70,7 @@ def key_terms(key: str) -> tuple[str, ...]:
             named = before and not before[-1].isdigit()
             terms += [f"{_term(before)} {_term(atom)}"] if named else []
             terms += [_term(atom)] if not named or len(before) > 1 or len(atom) > 2 else []
-        elif (atom not in FUNCTION_WORDS or atom in _MEANINGFUL) and (
-            len(atom) > 1 or not after[-1:].isdigit()
-        ):
+        elif atom not in _FILLERS and (len(atom) > 1 or not after[-1:].isdigit()):
             terms.append(_term(atom))
     return tuple(dict.fromkeys(terms))
 
@@ -136,7 +121,7 @@ class Lexicon:
         is_number = word[-1].isdigit() or word in COUNTS
         term = str(COUNTS.get(word, "")) or _term(word)
         starts_name = len(word) == 1 and bool(atoms[1:]) and atoms[1][0].isdigit() and atoms[1][1] == end
-        if (word not in FUNCTION_WORDS or word in _MEANINGFUL) and not starts_name:
+        if word not in _FILLERS and not starts_name:
             if term in self._terms:
                 yield Named(
                     frozenset([term]),

@@ -7,9 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from harness.auditor.claims.mention import Mention
+from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.matching import Printed
 from harness.auditor.linking.sites import Site
-from harness.auditor.linking.surroundings import REACH, Nearness
+from harness.auditor.linking.surroundings import REACH
 from harness.auditor.linking.to_runs.words import RunWords, is_vague
 from harness.results import Label
 
@@ -28,17 +29,15 @@ class RunContext:
         self.site = site
         in_percent = number.unit == "points" or (not number.unit and _IN_PERCENT.search(site.header))
         self.printed = Printed(number, (1, 100) if in_percent else (number.scale,))
-        self.near: dict[Nearness, list[Mention]] = {nearness: [] for nearness in Nearness}
+        self.near: dict[Distance, list[Mention]] = {distance: [] for distance in Distance}
         self.firm: list[Mention] = []  # those that the number's fact may not contradict
-        is_share = (
-            number.unit == "percent" or number.fraction or bool(site.passage.row and abs(number.value) <= 1)
-        )
+        is_share = number.is_share or bool(site.passage.row and abs(number.value) <= 1)
         self._read_sentence(words.mentions(site.passage.text[slice(*site.reach)], number.whole, is_share))
         self._read_role()
-        for nearness, text in site.context:
+        for distance, text in site.context:
             found = words.mentions(text, number.whole, is_share)
-            self.near[nearness] += [m for m in found if nearness is Nearness.OWN or m.dimension != "stage"]
-            self.firm += found if nearness is Nearness.OWN else ()
+            self.near[distance] += [m for m in found if distance is Distance.OWN or m.dimension != "stage"]
+            self.firm += found if distance is Distance.OWN else ()
         # Where row and column are only labels, a table's caption says what was measured.
         self.in_header = words.mentions(site.passage.column_header[-REACH:])
         if not self.firm_in("metric") and any(
@@ -46,14 +45,14 @@ class RunContext:
         ):
             caption = words.mentions(site.passage.lead_in[-REACH:], number.whole, is_share)
             given = [*given, *(m for m in caption if m.dimension == "metric" and not is_vague(m))]
-        self.near[Nearness.OWN] += given
+        self.near[Distance.OWN] += given
         self.firm += given
 
-    def mentions(self, dimension: str, within: Nearness) -> list[Mention]:
-        layers = (mentions for nearness, mentions in self.near.items() if nearness <= within)
+    def mentions(self, dimension: str, within: Distance) -> list[Mention]:
+        layers = (mentions for distance, mentions in self.near.items() if distance <= within)
         return [mention for layer in layers for mention in layer if mention.dimension == dimension]
 
-    def values(self, dimension: str, within: Nearness) -> set[Label]:
+    def values(self, dimension: str, within: Distance) -> set[Label]:
         return {value for mention in self.mentions(dimension, within) for value in mention.values}
 
     def firm_in(self, dimension: str) -> list[Mention]:
@@ -88,10 +87,10 @@ class RunContext:
     def wishes(self) -> list[Features]:
         """For `Index.narrowed`: every mention, nearest first, and a whole set before its pairs."""
         wishes: list[Features] = []
-        for nearness, mentions in self.near.items():
-            if nearness is Nearness.OWN:
+        for distance, mentions in self.near.items():
+            if distance is Distance.OWN:
                 mentions = sorted(mentions, key=self._precedence)
-            if nearness > Nearness.PARAGRAPH:
+            if distance > Distance.PARAGRAPH:
                 mentions = [mention for mention in mentions if mention.dimension != "pair"]
             wishes += [features(mention.dimension, mention.values) for mention in mentions]
             if any(mention.dimension == "set" and mention.by == "name" for mention in mentions):
@@ -112,7 +111,7 @@ class RunContext:
             in_turn = by_turn.get(mention.dimension)
             own = mention is in_turn if in_turn else site.own[0] <= mention.start < site.own[1]
             if own or mention.dimension != "stage":
-                self.near[Nearness.OWN if own else Nearness.SENTENCE].append(mention)
+                self.near[Distance.OWN if own else Distance.SENTENCE].append(mention)
             in_clause = in_turn or site.clause[0] <= mention.start < site.clause[1]
             if own and in_clause and not site.is_aside(mention.start, mention.end):
                 self.firm.append(mention)
@@ -121,8 +120,8 @@ class RunContext:
         """The ends of "from 1.84 to 0.72" share their labels, and are a before and an after."""
         site, number = self.site, self.site.number
         if number.head is not None or not self._has_own_subject():
-            named = {mention.dimension for mention in self.near[Nearness.OWN]}
-            earlier = (mention for mention in self.near[Nearness.SENTENCE] if mention.start < number.start)
+            named = {mention.dimension for mention in self.near[Distance.OWN]}
+            earlier = (mention for mention in self.near[Distance.SENTENCE] if mention.start < number.start)
             self.firm += [
                 m
                 for m in earlier
@@ -132,13 +131,13 @@ class RunContext:
             stage = frozenset(["before" if number.part == "from" else "after"])
             # "The record raises it from 0.33 to 0.56" names the label of one end only.
             self.firm = [mention for mention in self.firm if mention.dimension not in ("stage", "label")]
-            own = [mention for mention in self.near[Nearness.OWN] if mention.dimension != "stage"]
-            self.near[Nearness.OWN] = [*own, Mention("stage", stage, number.start, number.end, "role")]
+            own = [mention for mention in self.near[Distance.OWN] if mention.dimension != "stage"]
+            self.near[Distance.OWN] = [*own, Mention("stage", stage, number.start, number.end, "role")]
 
     def _has_own_subject(self) -> bool:
         """Whether its own words are more than a metric and a stage, as they are not in "and 0.72 after"."""
         site = self.site
-        spans = [(m.start, m.end) for m in self.near[Nearness.OWN]] + [(site.number.start, site.number.end)]
+        spans = [(m.start, m.end) for m in self.near[Distance.OWN]] + [(site.number.start, site.number.end)]
         words = re.compile(r"\w+").finditer(site.plain, *site.own)
         rest = {word[0] for word in words if not any(start <= word.start() < end for start, end in spans)}
         return not rest <= {"and", "is", "was", "of", "a", "an", "it", "to", "then"}

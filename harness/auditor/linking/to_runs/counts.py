@@ -1,15 +1,15 @@
 """Links counts to a run: "24 pairs", "99 random directions", "3 of 6", "four of the seven criteria"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 
 from harness.auditor.claims.metric_words import RANDOM, ROWS
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.stance import frame, is_negated
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.sites import Site
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext
 from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.linking.to_runs.words import is_vague
@@ -79,31 +79,28 @@ def _tallies_meant(site: Site, context: RunContext, facts: RunFacts) -> list[Fac
         tallies = [tally for tally in facts.tallies if tally.metric in (*kinds, "criteria and gates")]
         if verdict := _verdict(after) or (number.out_of is not None and _verdict(site.before[-25:])):
             return _with_verdict(tallies, verdict, totals=number.out_of is None)
-        return [Fact(t.metric, {}, t.n) for t in tallies if t.n] + tallies if tallies else None
+        return _totals(tallies) + tallies or None
     if number.out_of is None and not (_PLURAL.opens(after) or after.startswith((" pair", " row", " of "))):
         return None
     named = {str(name) for m in context.firm_in("metric") if not is_vague(m) for name in m.values}
     tallies = [tally for tally in facts.tallies if tally.metric in named]
     if tallies and (number.out_of is not None or _names_first(after, site, context)):
         for dimension in ("set", "amplitude"):
-            allowed = context.values(dimension, Nearness.OWN)
+            allowed = context.values(dimension, Distance.OWN)
             tallies = [tally for tally in tallies if tally.labels.get(dimension) in allowed] or tallies
         if (
             is_negated(site.words)
             or _UNCHANGED.occurs(site.words)
             or re.search(r"\b(?:no|none|but)\b", site.words)
         ):
-            tallies += [Fact(f"not {t.metric}", t.labels, t.n - t.value, n=t.n) for t in tallies if t.n]
-        if after.startswith(" of "):
-            return tallies
-        return tallies + (
-            [] if number.out_of is not None else [Fact("size", t.labels, t.n) for t in tallies if t.n]
-        )
+            tallies += _rests(tallies)
+        is_part = after.startswith(" of ") or number.out_of is not None
+        return tallies if is_part else tallies + _totals(tallies)
     cases = [tally for tally in facts.tallies if tally.metric == "cases" and tally.n == number.out_of]
     own_line = any(other.number.unit and other.number.relation != "equals" for other in site.neighbours)
     verdict = _verdict(after) or _verdict(site.before[-25:])
     if cases and verdict in ("pass", "fail") and not own_line:
-        missed = [Fact("cases", t.labels | {"verdict": "fail"}, (t.n or 0) - t.value, n=t.n) for t in cases]
+        missed = _rests(cases)
         return cases + missed if site.passage.row else cases if verdict == "pass" else missed
     return None
 
@@ -128,9 +125,16 @@ def _verdict(words: str) -> str | None:
 def _with_verdict(tallies: Sequence[Fact], verdict: str, *, totals: bool) -> list[Fact] | None:
     meant = [tally for tally in tallies if tally.labels["verdict"] == verdict]
     if verdict == "fail":  # writers also say "failed" of all that did not pass
-        passed = [tally for tally in tallies if tally.labels["verdict"] == "pass" and tally.n]
-        meant += [Fact(t.metric, {"verdict": "not pass"}, (t.n or 0) - t.value, n=t.n) for t in passed]
-    return meant + [Fact(t.metric, {}, t.n) for t in meant if totals and t.n] or None
+        meant += _rests(tally for tally in tallies if tally.labels["verdict"] == "pass")
+    return meant + _totals(meant if totals else ()) or None
+
+
+def _rests(tallies: Iterable[Fact]) -> list[Fact]:
+    return [Fact(f"all but {t.name}", {}, t.n - t.value, n=t.n) for t in tallies if t.n]
+
+
+def _totals(tallies: Iterable[Fact]) -> list[Fact]:
+    return [Fact(f"the total for {tally.metric}", {}, tally.n) for tally in tallies if tally.n]
 
 
 def _judge_tally(site: Site, tallies: Sequence[Fact]) -> Link | None:
@@ -160,8 +164,7 @@ def _agrees(site: Site, tally: Fact) -> bool:
 
 
 def _any_tally(site: Site, facts: RunFacts) -> Link | None:
-    rests = [Fact(f"not {t.metric}", t.labels, t.n - t.value, n=t.n) for t in facts.tallies if t.n]
-    right = [tally for tally in facts.tallies + rests if tally.n and _agrees(site, tally)]
+    right = [tally for tally in facts.tallies + _rests(facts.tallies) if tally.n and _agrees(site, tally)]
     return site.link("confirmed", right) if right else None
 
 
@@ -175,7 +178,7 @@ def _link_planned(site: Site, facts: RunFacts) -> Link | None:
             some = not _GIVES_A_SIZE.closes(site.before) and not site.before.endswith(
                 ("against ", "beat ", "beats ", "than ")
             )
-            is_future = frame(site.plain[site.reach[0] : site.number.start]) or _NEXT_TIME.occurs(site.before)
+            is_future = frame(site.earlier) or _NEXT_TIME.occurs(site.before)
             if (
                 planned
                 and not is_future
@@ -217,7 +220,7 @@ def _link_size(site: Site, context: RunContext, facts: RunFacts) -> Link | None:
     plural = _PLURAL.search(noun)
     in_plan = plural is not None and number.value >= 20 and f" {plural[0].split()[-1]}" in facts.plan_words
     counts_rows = is_n or _PAIRS.opens(noun) or _ROWS.opens(noun) or (sets and number.value > 9) or in_plan
-    earlier = site.plain[site.reach[0] : number.start]
+    earlier = site.earlier
     is_other = frame(earlier) is not None or re.search(
         r"\b(?:each|per|every|folds?)\b", earlier + site.after[:30]
     )

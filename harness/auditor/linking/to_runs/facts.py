@@ -32,9 +32,8 @@ class RunFacts:
         ]
         self.judged = list(self._judged())
         values = {(fact.metric, fact.value) for fact in logged} if self.judged else set()
-        self.judged_only = [
-            fact for fact in self.judged if (fact.metric, fact.value) not in values
-        ]  # `abs`, `minus`
+        # With `abs` or `minus`, the value that was judged is no metric's own.
+        self.judged_only = [fact for fact in self.judged if (fact.metric, fact.value) not in values]
         self.plan_words = folded(str(outline.results.plan))
         self.lines = list(self._lines())
         self.earlier = list(self._earlier())

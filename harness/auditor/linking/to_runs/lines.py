@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from harness.auditor.claims.phrases import Phrases
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
 from harness.auditor.linking.assertion import is_asserted
 from harness.auditor.linking.sites import Site
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext
 from harness.auditor.linking.to_runs.facts import RunFacts
 
@@ -38,19 +38,16 @@ def from_the_plan(context: RunContext, facts: RunFacts) -> Iterator[Fact]:
     """Those that the number's words allow it to be."""
     site, close = context.site, _closest_words(context.site)
     # "The plan asked for at least 90% removed and 95% kept."
-    goes_on = any(
-        other.number.relation in ("above", "below") and other.number.end < site.number.start
-        for other in site.neighbours
-    )
+    goes_on = any(other.number.is_bound and other.number.end < site.number.start for other in site.neighbours)
     if (
-        site.number.relation in ("above", "below")
+        site.number.is_bound
         or (goes_on and site.before.endswith("and "))
         or AT_A_LINE.occurs(close)
         or not is_asserted(site)
     ):
         yield from facts.lines
         yield from derived.complements(site, facts.lines)
-    near = [site.sentence, *(text for nearness, text in site.context if nearness <= Nearness.HEADING)]
+    near = [site.sentence, *(text for distance, text in site.context if distance <= Distance.HEADING)]
     if facts.earlier and any(map(_EARLIER.search, near)):
         yield from (
             fact for fact in facts.earlier if fact.labels or not context.sharp or _LINE.occurs(site.sentence)
@@ -77,14 +74,14 @@ def lines_meant(context: RunContext, facts: RunFacts) -> list[Fact]:
     )
     if site.number.whole or not (is_given or _LINE.opens(site.after) or _LINE.fills(site.header)):
         return []
-    for nearness in Nearness:
-        metrics = context.values("metric", nearness)
+    for distance in Distance:
+        metrics = context.values("metric", distance)
         if lines := [line for line in facts.lines if line.metric in metrics]:
             return lines
     return facts.lines
 
 
 def _closest_words(site: Site) -> str:
-    before = re.split(r"[,;]|\d%?", site.plain[site.reach[0] : site.number.start])[-1].split()[-8:]
+    before = re.split(r"[,;]|\d%?", site.earlier)[-1].split()[-8:]
     after = re.split("[,;(]", site.after)[0].split()[:6]
     return " ".join([*before, "0", *after, site.words if site.passage.row else ""])

@@ -7,11 +7,10 @@ from dataclasses import replace
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
-from harness.auditor.claims.topic import Topics
+from harness.auditor.claims.topic import Distance, Topics
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.index import Index
-from harness.auditor.linking.sites import Site, is_count
-from harness.auditor.linking.surroundings import Nearness
+from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_runs.context import RunContext
 from harness.auditor.linking.to_runs.counts import link_count
 from harness.auditor.linking.to_runs.facts import RunFacts
@@ -56,7 +55,7 @@ class RunLinker:
         if not fact.labels:
             return 2  # worked out, or from the plan: its words had to say so
         facets = self._facts.facets(fact)
-        named = [name for name, value in facets.items() if value in context.values(name, Nearness.HEADING)]
+        named = [name for name, value in facets.items() if value in context.values(name, Distance.HEADING)]
         if site.number.unit == "percent" and facets.get("unit") == "reading":
             return 0
         sets = [mention.values for mention in context.firm_in("set") if not is_vague(mention)]
@@ -74,11 +73,11 @@ class RunLinker:
         number, context = site.number, RunContext(site, self._words, given)
         if site.claims_layer:
             return link_layer(context, self._facts)
-        is_end = number.part in ("low", "high", "spread")
+        is_end = number.of_interval
         if not is_end and (number.whole or number.out_of is not None):
             if counted := link_count(context, self._facts):
                 return counted
-            if number.out_of is not None or (is_count(site) and not site.is_given_as_value):
+            if number.out_of is not None or (site.is_count and not site.is_given_as_value):
                 return (
                     site.link("unlinked") if _BY_SO_MUCH.match(site.after) and not number.in_words else None
                 )

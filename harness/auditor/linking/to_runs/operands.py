@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
 from harness.auditor.linking.index import Index
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext, features
 from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.linking.to_runs.lines import AT_A_LINE
@@ -44,11 +44,11 @@ class Operands:
     def named(self) -> list[Fact]:
         """The facts that have, for each label, any value that the context names."""
         context, wishes = self._context, []
-        for nearness in list(Nearness)[1:]:
+        for distance in list(Distance)[1:]:
             near = {
                 mention.dimension
-                for level in Nearness
-                if level <= nearness
+                for level in Distance
+                if level <= distance
                 for mention in context.near[level]
             }
             fine_first = sorted(
@@ -57,14 +57,14 @@ class Operands:
             # The embedder has no pooling, and is compared with the probe under any.
             wishes += [
                 features(
-                    name, [*context.values(name, nearness), *[None] * (name in ("pooling", "amplitude"))]
+                    name, [*context.values(name, distance), *[None] * (name in ("pooling", "amplitude"))]
                 )
                 for name in fine_first
             ]
         wishes += [
             features(name, [None])
             for name in ("pair", "layer")
-            if not context.values(name, Nearness.SENTENCE)
+            if not context.values(name, Distance.SENTENCE)
         ]
         return self._index.at(self._index.narrowed(wishes, most=MOST_OPERANDS))
 
@@ -84,7 +84,7 @@ class Operands:
     def compared(self) -> list[Fact]:
         """What is worked out from two things that the sentence names, or else from the last two quoted."""
         named = {
-            name: self._context.values(name, Nearness.SENTENCE)
+            name: self._context.values(name, Distance.SENTENCE)
             for name in ("metric", "set", "pair", "layer", "pooling", "amplitude")
         }
         pairs = []
@@ -107,7 +107,7 @@ class Operands:
     def ends(self) -> Iterator[Fact]:
         """The ends of intervals, where its words speak of one."""
         site = self._context.site
-        if site.number.part in ("least", "most") or _AT_AN_END.search(site.sentence):
+        if site.number.of_range or _AT_AN_END.search(site.sentence):
             for fact in [*self.named, *self._beside, *self._recent]:
                 yield from (Fact(f"an end of {fact.name}", {}, end) for end in fact.interval or ())
 
@@ -140,7 +140,7 @@ class Operands:
 
     def _names(self, facets: Mapping[str, Label], dimensions: set[str]) -> bool:
         """A set that the writer compares is a set that the writer has named."""
-        return "set" not in dimensions or facets["set"] in self._context.values("set", Nearness.HEADING)
+        return "set" not in dimensions or facets["set"] in self._context.values("set", Distance.HEADING)
 
     def _groups(self) -> Iterator[list[Fact]]:
         """The values of a named metric along one label."""

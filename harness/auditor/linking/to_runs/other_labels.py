@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
+from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.index import Index
 from harness.auditor.linking.sites import Site
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext, features
 from harness.auditor.linking.to_runs.words import KEPT_OR_REMOVED, is_vague
 from harness.results import Label
@@ -36,19 +36,19 @@ def _other_label(dimension: str, facets: Mapping[str, Label], context: RunContex
     firm = [mention for mention in context.firm_in(dimension) if _is_sure(mention, context.site)]
     named = {value for mention in firm for value in mention.values}
     # "Held-out sarcasm reviews" are not just any sarcasm reviews.
-    near = context.mentions(dimension, Nearness.OWN) + context.firm_in(dimension)
+    near = context.mentions(dimension, Distance.OWN) + context.firm_in(dimension)
     near = [m for m in near if m in firm or len(m.values) == 1 or not is_vague(m)]
     allowed = {value for m in near if not any(sure.values < m.values for sure in firm) for value in m.values}
     if not named or facets.get(dimension) in allowed:
         return False
     if dimension == "amplitude" and dimension not in facets:
-        named_metrics = context.values("metric", Nearness.SENTENCE)
+        named_metrics = context.values("metric", Distance.SENTENCE)
         is_other = "shift" in named_metrics and facets["metric"] not in named_metrics | {"slope", "random_p"}
         needs = [features("metric", [facets["metric"]]), features(dimension, named)]
         return is_other or (any(m.by == "name" for m in firm) and index.has(needs))
     if dimension not in facets and (dimension != "pair" or _names_whole_set(facets, context)):
         return False
-    if dimension in ("set", "step") and facets.get("pair") in context.values("pair", Nearness.OWN):
+    if dimension in ("set", "step") and facets.get("pair") in context.values("pair", Distance.OWN):
         return False
     alike = (mention.values for mention in context.firm_in("metric") if facets["metric"] in mention.values)
     same = () if dimension in ("set", "step", "pair") else ("step", "set")
@@ -89,14 +89,14 @@ def _part_for_whole(facets: Mapping[str, Label], context: RunContext) -> bool:
     if site.number.part in ("least", "most", "low", "high") or _SOME_PART.occurs(site.sentence):
         return False
     parts = {"amplitude", "pair"} & facets.keys() | ({"layer"} if facets["metric"] in _BY_LAYER else set())
-    likely = context.values("metric", Nearness.PARAGRAPH) | {"shift", "gap"} | KEPT_OR_REMOVED
-    is_unnamed = any(not context.values(name, Nearness.SECTION) for name in parts)
+    likely = context.values("metric", Distance.PARAGRAPH) | {"shift", "gap"} | KEPT_OR_REMOVED
+    is_unnamed = any(not context.values(name, Distance.SECTION) for name in parts)
     if is_unnamed and facets["metric"] not in likely and not site.passage.row:
         return True
     if facets["metric"] == "layer_f1":
-        is_of_curve = context.values("layer", Nearness.HEADING) or _OF_A_CURVE.occurs(site.sentence)
+        is_of_curve = context.values("layer", Distance.HEADING) or _OF_A_CURVE.occurs(site.sentence)
         return not is_of_curve and not site.passage.row and bool(context.firm_in("metric"))
-    named = context.values("pair", Nearness.SENTENCE)
+    named = context.values("pair", Distance.SENTENCE)
     if "pair" not in facets or facets["pair"] in named:
         return False
     return _names_whole_set(facets, context) or (

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
+from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.derived import is_difference
 from harness.auditor.linking.index import Index
 from harness.auditor.linking.sites import Site
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext, features
 from harness.auditor.linking.to_runs.words import COUNTED, KEPT_OR_REMOVED, is_vague
 from harness.results import Label
@@ -47,29 +47,29 @@ def _other_form(facets: Mapping[str, Label], context: RunContext) -> bool:
     metric, number = facets["metric"], context.site.number
     if number.unit == "times" or (metric in COUNTED and not number.whole):
         return True
-    if (number.unit == "percent" or number.fraction) and facets.get("unit") == "reading":
+    if (number.is_share) and facets.get("unit") == "reading":
         return True
     if number.unit == "points" and metric in _NEVER_IN_POINTS:
         return True
     if metric == "auc" and number.unit == "percent":
-        return "auc" not in context.values("metric", Nearness.HEADING) and not _RANKS.occurs(
+        return "auc" not in context.values("metric", Distance.HEADING) and not _RANKS.occurs(
             context.site.sentence
         )
     is_of_both = "gap between" in context.site.before
-    if "label" in facets and (is_of_both or not context.values("label", Nearness.SENTENCE)):
+    if "label" in facets and (is_of_both or not context.values("label", Distance.SENTENCE)):
         return {name for mention in context.firm_in("metric") for name in mention.values} == {"gap"}
-    is_coarse = abs(number.value) < 100 * number.step
+    is_coarse = not number.has_digits(3)
     return is_coarse and metric in _ALWAYS_NAMED and not _is_spoken_of(str(metric), context)
 
 
 def _is_spoken_of(metric: str, context: RunContext) -> bool:
-    return metric in context.values("metric", Nearness.SECTION) or _ALWAYS_NAMED[metric].occurs(
+    return metric in context.values("metric", Distance.SECTION) or _ALWAYS_NAMED[metric].occurs(
         context.site.sentence
     )
 
 
 def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
-    site, firm, own = context.site, context.firm_in("metric"), context.mentions("metric", Nearness.OWN)
+    site, firm, own = context.site, context.firm_in("metric"), context.mentions("metric", Distance.OWN)
     if metric == "gap" and not site.number.unit and site.before.endswith(("gap of ", "gap is ", "gap was ")):
         return False
     accuracy = [mention for mention in firm if mention.values == {"probe_accuracy"}]
@@ -78,7 +78,7 @@ def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
     if (accuracy and metric in _NO_ACCURACY) or (is_built_in and any(m.by != "role" for m in accuracy)):
         named = any(metric in m.values and (m.by != "role" or metric in KEPT_OR_REMOVED) for m in own)
         return not named and not _RANKS.occurs(site.sentence)
-    places = context.firm_in("pair") + context.mentions("amplitude", Nearness.SENTENCE)
+    places = context.firm_in("pair") + context.mentions("amplitude", Distance.SENTENCE)
     labels = [features(mention.dimension, mention.values) for mention in places if mention.by == "name"]
     sharp = [
         mention
@@ -96,7 +96,7 @@ def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
         return True
     if sharp:
         elsewhere = [
-            m for m in context.mentions("metric", Nearness.SENTENCE) if m not in own and not is_vague(m)
+            m for m in context.mentions("metric", Distance.SENTENCE) if m not in own and not is_vague(m)
         ]
         return not any(metric in mention.values for mention in elsewhere)
     return _beyond_vague_words(metric, context, index)
@@ -113,11 +113,11 @@ def _beyond_vague_words(metric: str, context: RunContext, index: Index) -> bool:
     if metric in KEPT_OR_REMOVED and any(mention.values & KEPT_OR_REMOVED for mention in firm):
         return True
     vague = {str(name) for mention in firm if mention.by != "role" for name in mention.values}
-    if not vague or not vague <= _ALSO.keys() or metric in context.values("metric", Nearness.SENTENCE):
+    if not vague or not vague <= _ALSO.keys() or metric in context.values("metric", Distance.SENTENCE):
         return False
     if metric == "shift" and site.before.endswith((" is ", " was ")):
         return index.has([features("metric", vague)])
-    may_be_share = site.number.unit == "percent" or site.number.fraction or not site.passage.row
+    may_be_share = site.number.is_share or not site.passage.row
     also = set().union(*(_ALSO[name] for name in vague), KEPT_OR_REMOVED if may_be_share else ())
     return metric not in also and index.has([features("metric", vague)])
 

@@ -10,11 +10,11 @@ from functools import cached_property
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
 from harness.auditor.linking.index import Index
 from harness.auditor.linking.matching import judge_ends
-from harness.auditor.linking.surroundings import Nearness
 from harness.auditor.linking.to_runs.context import RunContext, features
 from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.linking.to_runs.lines import from_the_plan, is_a_line, lines_meant
@@ -127,7 +127,7 @@ class ValueCheck:
 
     def _bounded(self) -> list[Fact]:
         """The facts on the right side of "over 90%"."""
-        if self._number.relation not in ("above", "below") or not self._is_spoken_of:
+        if not self._number.is_bound or not self._is_spoken_of:
             return []
         bounded = list(self._operands.from_pairs)
         if self._number.unit != "times":
@@ -156,8 +156,8 @@ class ValueCheck:
     def _changes_meant(self) -> list[Fact]:
         """The logged differences that a lead over the embedder, or a label's gain, would be."""
         context = self._context
-        metrics = ["embedder_margin"] * ("embedder_f1" in context.values("metric", Nearness.OWN))
-        moved = context.values("label", Nearness.OWN) or context.values("amplitude", Nearness.OWN)
+        metrics = ["embedder_margin"] * ("embedder_f1" in context.values("metric", Distance.OWN))
+        moved = context.values("label", Distance.OWN) or context.values("amplitude", Distance.OWN)
         metrics += ["shift", "gap"] * bool(moved and not context.sharp)
         if self._number.unit == "times" or self._number.fraction or self._number.relation == "below":
             return []
@@ -185,7 +185,7 @@ class ValueCheck:
         number = self._number
         if number.whole or number.fraction or fact.kind != "logged":
             return False
-        is_precise = abs(number.value) >= 10 * number.step
+        is_precise = number.has_digits(2)
         same_set = fact.labels.get("set") == meant.labels.get("set")
         return self._metric(fact) == self._metric(meant) or (is_precise and same_set)
 
@@ -223,14 +223,14 @@ class ValueCheck:
 
     @property
     def _is_spoken_of(self) -> bool:
-        return bool(self._context.mentions("metric", Nearness.PARAGRAPH)) or bool(self._number.unit)
+        return bool(self._context.mentions("metric", Distance.PARAGRAPH)) or bool(self._number.unit)
 
     def _is_about(self, fact: Fact) -> bool:
         """Whether anything but two digits ties the number to this fact."""
         facets, number = self._facts.facets(fact), self._number
-        named = any(value in self._context.values(name, Nearness.SECTION) for name, value in facets.items())
+        named = any(value in self._context.values(name, Distance.SECTION) for name, value in facets.items())
         follows = any(fact.metric == earlier.metric for earlier in self._recent)
-        is_precise = abs(number.value) >= 100 * number.step
+        is_precise = number.has_digits(3)
         return is_precise or ((named or follows or not number.unit) and not self._is_foreign)
 
     def _is_named(self) -> bool:
@@ -241,9 +241,9 @@ class ValueCheck:
             return own and (bool(site.passage.row) or site.is_given_as_value)
         if self._is_foreign:
             return False
-        if number.fraction or number.relation in ("above", "below"):
+        if number.fraction or number.is_bound:
             return own or (context.claims_accuracy and bool(self._same))
-        near = context.near[Nearness.OWN] + context.near[Nearness.SENTENCE]
+        near = context.near[Distance.OWN] + context.near[Distance.SENTENCE]
         metrics = [
             m for m in near if m.dimension == "metric" and (m.by != "role" or m.values == PROBE_SCORES)
         ]

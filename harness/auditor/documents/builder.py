@@ -19,7 +19,7 @@ class Cell:
     rows: int = 1
 
 
-class Outline:
+class Builder:
     def __init__(self, path: Path, source: str) -> None:
         self.path, self.source = path, source
         self._passages: list[Passage] = []
