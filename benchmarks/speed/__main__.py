@@ -13,6 +13,7 @@ from benchmarks import probe_fits
 from benchmarks.speed.cases import CASES, MODELS, Case
 from benchmarks.speed.ours import Measured, measure
 from benchmarks.speed.replay import Timing
+from benchmarks.speed.table import header, line
 from benchmarks.speed.theirs import PYTHONS, time_peer
 
 QUICK = ("patch", "steer", "ablate")
@@ -21,10 +22,6 @@ TIMED_TOKENS, QUICK_TIMED_TOKENS = 2100, 1
 AGREEMENT = 3e-4
 OTHER_ANSWERS = 0.05  # rounding tips a draw now and then
 PROBE_ROWS, PROBE_LAYERS, PROBE_AIM = 849, 2, 3
-
-
-def line(*cells: object) -> str:
-    return f"| {' | '.join(map(str, cells))} |"
 
 
 def verdict(ratio: float, aim: float | None) -> str:
@@ -46,7 +43,7 @@ def lines(case: Case, ours: Measured, theirs: Sequence[Timing], start_ups: Seque
         f"{min(lengths)}–{max(lengths)}",
         f"{ours.seconds:.2f}",
         f"{ours.floor / ours.seconds:.0%}",
-        *(f"{timing.seconds:.1f} ({timing.timed_seconds / timing.seconds:.0%})" for timing in theirs),
+        *(f"{timing.seconds:.1f} ({timing.share:.0%})" for timing in theirs),
         f"{ratio:.1f}×",
         verdict(ratio, case.aim),
         difference + ("" if all(map(agrees, theirs)) else " DISAGREE"),
@@ -77,8 +74,7 @@ def compare(model: str, cases: Sequence[Case], peers: Sequence[str], timed_token
         start_ups.append(start_up)
         timings.append(by_case)
     titles = [model, "Tokens", "harness, s", "Of the floor's rate", *(f"{peer}, s" for peer in peers)]
-    titles += ["Ratio", "Aim", "Largest difference"]
-    print("", line(*titles), line(*["---"] * len(titles)), sep="\n")
+    print(header(*titles, "Ratio", "Aim", "Largest difference"))
     for case, ours, *theirs in zip(cases, measured, *timings, strict=True):
         print(*lines(case, ours, theirs, start_ups), sep="\n", flush=True)
     return all(agrees(timing) for by_case in timings for timing in by_case)

@@ -19,9 +19,10 @@ from benchmarks.speed.calls import Call, Recorder
 from benchmarks.speed.floor import Costs, floor_seconds
 from benchmarks.speed.peers import Nnsight
 from benchmarks.speed.replay import replay
+from benchmarks.speed.table import header, line
 from harness.engine import Add, Copy, Remove, Settings, Variant
+from harness.engine.calling import quietly
 from harness.engine.loading import load_engine
-from harness.engine.runner import quietly
 from harness.prompts.prompt import ModelFiles, Prompt
 
 SHAPES: dict[str, dict[str, Any]] = {
@@ -87,11 +88,15 @@ def measure(name: str, folder: str, dtype: str) -> Iterator[str]:
         ours, calls = median(times[1:]), calls[-1:]
         replay(peer, calls, BATCH_TOKENS, 1)
         theirs = replay(peer, calls, BATCH_TOKENS, TIMED_TOKENS)
-        yield (
-            f"| {name} | {work} | {times[0]:.3f} | {ours:.3f} | {floor_seconds(calls, costs):.3f} "
-            f"| {theirs.seconds:.2f} ({theirs.timed_seconds / theirs.seconds:.0%}) "
-            f"| {theirs.seconds / ours:.1f}× | {aim}× | {theirs.error:.1e} "
-            f"| {engine.rounding_noise(prompts):.1e} |"
+        yield line(
+            name,
+            work,
+            *(f"{seconds:.3f}" for seconds in (times[0], ours, floor_seconds(calls, costs))),
+            f"{theirs.seconds:.2f} ({theirs.share:.0%})",
+            f"{theirs.seconds / ours:.1f}×",
+            f"{aim}×",
+            f"{theirs.error:.1e}",
+            f"{engine.rounding_noise(prompts):.1e}",
         )
 
 
@@ -101,23 +106,14 @@ def main() -> None:
     dtype = parser.parse_args().dtype
     if not torch.cuda.is_available():
         parser.error("this machine has no CUDA device")
-    print(f"{torch.cuda.get_device_name()}, {dtype}, torch {torch.__version__}\n")
-    titles = (
-        "Shape",
-        "Work",
-        "First call, s",
-        "harness, s",
-        "Floor, s",
-        "nnsight, s (share run)",
-        "Ratio",
-        "Aim",
-    )
-    print(f"| {' | '.join(titles)} | Largest difference | Rounding noise |\n{'| --- ' * 10}|")
+    print(f"{torch.cuda.get_device_name()}, {dtype}, torch {torch.__version__}")
+    times = "First call, s", "harness, s", "Floor, s", "nnsight, s (share run)"
+    print(header("Shape", "Work", *times, "Ratio", "Aim", "Largest difference", "Rounding noise"))
     for name, shape in SHAPES.items():
         with TemporaryDirectory() as folder, quietly():
             save_random_model(shape, folder)
-            for line in measure(name, folder, dtype):
-                print(line, flush=True)
+            for row in measure(name, folder, dtype):
+                print(row, flush=True)
 
 
 if __name__ == "__main__":

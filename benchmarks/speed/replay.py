@@ -33,6 +33,10 @@ class Timing:
     answers: int = 0
     other_answers: int = 0  # that are not the engine's, token for token
 
+    @property
+    def share(self) -> float:
+        return self.timed_seconds / self.seconds
+
 
 @dataclass
 class Batch:

@@ -19,9 +19,8 @@ from harness.prompts.prompt import Ids, Prompt
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 
 Tokens = Literal["all", "last"]  # "last" is the prompt's last token and any after it
-Pooling = (
-    Literal["last", "mean"] | int
-)  # "mean" leaves out position 0; a negative position counts from the end
+# "mean" leaves out position 0, and a negative position counts from the end.
+Pooling = Literal["last", "mean"] | int
 Progress = Callable[[float], None]  # told the share of one call's work that is done
 
 

@@ -24,7 +24,7 @@ IMPLEMENTATION = "harness_tree"
 KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # What gathering a key costs, in queries that attend to it, and the ratio of sizes within one batch of tiles.
 # A GPU waits on launches rather than on arithmetic, so it gets larger tiles in fewer batches.
-CPU_TILES, GPU_TILES = (32, 1.4), (96, 5.0)
+CPU_TILES, GPU_TILES = (16, 1.4), (96, 5.0)
 KEY_ALIGNMENT = 16  # CUDA's fused kernels copy a mask that is not aligned
 
 KeyCache = dict[int, tuple[Tensor, Tensor]]  # by block: keys and values, [slots, heads, size]
@@ -36,9 +36,12 @@ class KeysStored(Exception):
 
 @dataclass
 class Tiles:
-    queries: Tensor  # [tiles, queries]: tokens of this pass
+    queries: (
+        Tensor  # [tiles, queries]: tokens of this pass, ascending, and so in the order in which they join
+    )
     keys: Tensor  # [tiles, keys]: slots
     distance: Tensor  # [tiles, queries, keys]: how far back the key lies; negative if the query cannot see it
+    earliest: np.ndarray  # [queries]: the lowest token in each column of `queries`, ascending
     _masks: dict[tuple[Any, ...], Tensor] = field(default_factory=dict)
 
     def mask(self, window: int | None, repeats: int, like: Tensor) -> Tensor:
@@ -60,10 +63,10 @@ class Tiling:
             on_device(array.astype(np.int32)) for array in (layout.paths, layout.positions, rows, positions)
         )
         gathering, spread = CPU_TILES if paths.is_cpu else GPU_TILES
-        order = np.argsort(layout.families[tokens], kind="stable")
+        order = np.argsort(layout.lineages[tokens], kind="stable")
         size = _tile_size(len(tokens), len(layout.positions), positions.mean() + 1, gathering)
         by_size = defaultdict(list)
-        for tile in np.pad(order, (0, -len(order) % size), mode="edge").reshape(-1, size):
+        for tile in np.sort(np.pad(order, (0, -len(order) % size), mode="edge").reshape(-1, size)):
             marks = np.zeros(len(layout.positions) + 1, dtype=bool)  # the last takes the paths' padding
             marks[layout.paths[list(set(rows[tile].tolist())), : positions[tile].max() + 1]] = True
             seen = np.flatnonzero(marks[:-1])
@@ -75,11 +78,13 @@ class Tiling:
             padded = np.full((len(tiles), most + -most % KEY_ALIGNMENT), -1)
             for index, (_, seen) in enumerate(tiles):
                 padded[index, : len(seen)] = seen
-            queries, keys = on_device(np.array([tile for tile, _ in tiles])), on_device(padded)
+            members = np.array([tile for tile, _ in tiles])
+            queries, keys = on_device(members), on_device(padded)
             key_at = slot_positions[keys.clamp(min=0)][:, None]
             follows = paths[row_of[queries][..., None], key_at] == keys[:, None]
             distance = torch.where(follows, position_of[queries][..., None] - key_at, -1)
-            self.batches.append(Tiles(queries, keys.clamp(min=0), distance))
+            self.batches.append(Tiles(queries, keys.clamp(min=0), distance, members.min(axis=0)))
+        self._counts, self._size = [len(tiles) for tiles in by_size.values()], size
         asked = np.concatenate([tile for tiles in by_size.values() for tile, _ in tiles])
         self.places = on_device(np.unique(asked, return_index=True)[1])  # of each token, among the queries
 
@@ -95,20 +100,26 @@ class Tiling:
         """All [tokens or slots, heads, size], without the tokens that have yet to join the pass."""
         tokens, heads, size = query.shape
         groups = key.shape[1]
-        gather = _gather if tokens == len(self.places) else _gather_joined
-        outputs = []
-        for tiles in self.batches:
-            # The heads that share a key become further queries, which spares repeating the keys.
-            q = gather(query, tiles.queries).unflatten(2, (groups, -1)).transpose(1, 2).flatten(2, 3)
-            k, v = gather(key, tiles.keys).transpose(1, 2), gather(value, tiles.keys).transpose(1, 2)
-            mask = tiles.mask(window, heads // groups, q)
+        repeats, partly = heads // groups, tokens < len(self.places)
+        # The heads that share a key become further queries, which spares repeating the keys.
+        query = query.unflatten(1, (groups, repeats))
+        outputs = query.new_empty(sum(self._counts), self._size, groups, repeats, value.shape[2])
+        for tiles, tile_outputs in zip(self.batches, outputs.split(self._counts), strict=True):
+            queries, keys, joined = tiles.queries, tiles.keys, int(np.searchsorted(tiles.earliest, tokens))
+            if not joined:
+                continue
+            if partly:  # an index past the end has yet to join, and no token that has joined can see it
+                queries, keys = queries[:, :joined].clamp(max=tokens - 1), keys.clamp(max=len(key) - 1)
+            q = _gather(query, queries).transpose(1, 2).flatten(2, 3)
+            k, v = _gather(key, keys).transpose(1, 2), _gather(value, keys).transpose(1, 2)
+            mask = tiles.mask(window, repeats, q)[:, :, : joined * repeats]
             if cap is None:
                 output = scaled_dot_product_attention(q, k, v, mask, scale=scale)
             else:  # no fused kernel has the soft cap
                 scores = (q @ k.mT).mul_((scale or size**-0.5) / cap).tanh_()
                 output = torch.add(mask, scores, alpha=cap).softmax(-1) @ v
-            outputs.append(output.unflatten(2, (-1, heads // groups)).transpose(1, 2).flatten(0, 1))
-        return _gather(torch.cat(outputs), self.places[:tokens]).flatten(1, 2)
+            tile_outputs[:, :joined] = output.unflatten(2, (joined, repeats)).transpose(1, 2)
+        return _gather(outputs.flatten(0, 1), self.places[:tokens]).flatten(1, 2)
 
 
 def _tile_size(tokens: int, slots: int, context: float, gathering: int) -> int:
@@ -123,11 +134,6 @@ def _tile_size(tokens: int, slots: int, context: float, gathering: int) -> int:
 
 def _gather(rows: Tensor, index: Tensor) -> Tensor:
     return rows.index_select(0, index.to(rows.device).flatten()).unflatten(0, index.shape)
-
-
-def _gather_joined(rows: Tensor, index: Tensor) -> Tensor:
-    """An index past the end is a token that has yet to join, which no token that has joined can see."""
-    return _gather(rows, index.clamp(max=len(rows) - 1))
 
 
 @dataclass

@@ -25,10 +25,8 @@ class Budget:
 def plan_budget(
     network: Network, dtype: torch.dtype, longest: int, memory_gb: float | None, halvings: int
 ) -> Budget:
-    config, width, size = network.config, network.width, dtype.itemsize
-    heads = getattr(config, "num_attention_heads", 1)
-    head_size = getattr(config, "head_dim", None) or width // heads
-    keys = 2 * head_size * (getattr(config, "num_key_value_heads", None) or heads)
+    width, heads, size = network.width, network.heads, dtype.itemsize
+    keys = 2 * network.key_heads * network.head_size  # with the values
     stored = size * len(network.blocks) * (keys + width)
     in_block = size * (24 * width + 8 * keys) + 4 * longest * (8 + 2 * heads)
     memory = _free_bytes(network) if memory_gb is None else memory_gb * 1e9
@@ -64,9 +62,9 @@ def in_packing_order(prompts: Iterable[Prompt], packed: bool) -> list[Prompt]:
     return sorted(prompts, key=place)
 
 
-def first_group(prompts: Sequence[Prompt], packed: bool, tokens: int) -> Sequence[Prompt]:
-    """As many of the first prompts as make a trunk of about `tokens`, and at least one."""
-    size = 0
+def first_group(prompts: Sequence[Prompt], packed: bool, budget: Budget) -> Sequence[Prompt]:
+    """As many of the first prompts as make a trunk within about the budget, and at least one."""
+    prompts, size = prompts[: budget.whole], 0
     previous: list[Ids] = []
     for count, prompt in enumerate(prompts):
         continuations = {answer[:-1] for answer in prompt.answers} or {()}
@@ -77,7 +75,7 @@ def first_group(prompts: Sequence[Prompt], packed: bool, tokens: int) -> Sequenc
             previous = [*previous[-1:], text]
         size += new
         # A prompt that is mostly there already is worth some overrun.
-        if count and size > tokens * (1.25 if 2 * new < len(prompt.ids) else 1):
+        if count and size > budget.tokens * (1.25 if 2 * new < len(prompt.ids) else 1):
             return prompts[:count]
     return prompts
 

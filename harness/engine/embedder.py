@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from harness.engine import Progress, ignore_progress
-from harness.engine.loading import choose_device
-from harness.engine.runner import quietly
+from harness.engine.calling import quietly
+from harness.engine.loading import choose_device, first_line, pinned
 from harness.errors import InputError, Problem
 from harness.prompts.prompt import ModelFiles
 
@@ -24,18 +24,18 @@ class Embedder:
             try:
                 self._model = SentenceTransformer(
                     files.location,
-                    revision=None if files.local else files.revision,
                     device=choose_device(device),
-                    trust_remote_code=False,
                     model_kwargs={"use_safetensors": True, "use_kernels": False, "dtype": torch.float32},
+                    **pinned(files),
                 )
                 self._embed(["a", "a longer text"])  # a model that cannot pad fails here, not mid-run
             except InputError:
                 raise
             except Exception as error:  # the loaders of its modules share no base error
-                reason = str(error).strip().partition("\n")[0]
                 help = "name a sentence-transformers model with .safetensors weights and no code of its own"
-                problem = Problem(files.location, f"the embedder could not be loaded: {reason}", help)
+                problem = Problem(
+                    files.location, f"the embedder could not be loaded: {first_line(error)}", help
+                )
                 raise InputError(problem) from error
 
     def embed(self, texts: Sequence[str], progress: Progress = ignore_progress) -> np.ndarray:

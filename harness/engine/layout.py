@@ -20,7 +20,7 @@ class Layout:
     positions: np.ndarray  # [slots]: those of earlier passes, and then this pass's tokens
     ids: np.ndarray  # [tokens]
     rows: np.ndarray  # [tokens]: a row that runs through the token
-    families: np.ndarray  # [tokens]: neighbours within a family follow much the same slots
+    lineages: np.ndarray  # [tokens]: neighbours of one lineage follow much the same slots
 
     @property
     def first_slot(self) -> int:
@@ -62,7 +62,7 @@ def lay_trunk(sequences: Sequence[Ids], packed: bool) -> Layout:
 
 
 def lay_branches(
-    trunk: Layout, paths: np.ndarray, starts: np.ndarray, owners: np.ndarray, families: np.ndarray
+    trunk: Layout, paths: np.ndarray, starts: np.ndarray, owners: np.ndarray, lineages: np.ndarray
 ) -> tuple[Layout, np.ndarray]:
     """Copies of some of the trunk's `paths`, each with slots of its own from its start on.
 
@@ -76,14 +76,14 @@ def lay_branches(
     paths[row, position] = slots + token
     row, origins = row[first], origins[first]
     positions = np.concatenate([trunk.positions, position[first]])
-    return Layout(trunk.packed, paths, positions, trunk.ids[origins], row, families[row]), origins
+    return Layout(trunk.packed, paths, positions, trunk.ids[origins], row, lineages[row]), origins
 
 
 def lay_next(
-    before: Layout, rows: np.ndarray, ids: np.ndarray, positions: np.ndarray, families: np.ndarray
+    before: Layout, rows: np.ndarray, ids: np.ndarray, positions: np.ndarray, lineages: np.ndarray
 ) -> Layout:
     """Each of the earlier layout's `rows`, followed by one more token."""
     paths = np.pad(before.paths[rows], ((0, 0), (0, 1)), constant_values=-1)
     row = np.arange(len(rows))
     paths[row, positions] = len(before.positions) + row
-    return Layout(before.packed, paths, np.concatenate([before.positions, positions]), ids, row, families)
+    return Layout(before.packed, paths, np.concatenate([before.positions, positions]), ids, row, lineages)

@@ -9,9 +9,10 @@ from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedTokenizerFa
 
 from harness.engine import Engine, Settings
 from harness.engine.budget import out_of_memory
-from harness.engine.kernels import keep_freed_memory, use_fast_kernels
+from harness.engine.calling import quietly
+from harness.engine.kernels import Kernels, keep_freed_memory
 from harness.engine.network import Network, Unsupported
-from harness.engine.runner import Runner, quietly, unsupported
+from harness.engine.runner import Runner, unsupported
 from harness.errors import InputError, Problem, RunError, listed
 from harness.prompts.prompt import ModelFiles
 
@@ -24,14 +25,14 @@ def load_engine(files: ModelFiles, dtype: str, settings: Settings) -> Engine:
         )
     try:
         with quietly():
-            return Runner(Network(_load(files, dtype, settings)), name, settings)
+            return Runner(_load(files, dtype, settings), name, settings)
     except Unsupported as reason:
         raise unsupported(name, reason) from reason
     except (OSError, ValueError, KeyError, RuntimeError, MemoryError, ImportError, SafetensorError) as error:
         if out_of_memory(error):
             help = "use dtype: bfloat16 in the plan, or spread the model over devices with device_map=auto"
             raise RunError(Problem(name, "the model's weights do not fit in memory", help)) from error
-        message = f"the model could not be loaded: {str(error).strip().partition(chr(10))[0]}"
+        message = f"the model could not be loaded: {first_line(error)}"
         help = (
             "use a causal language model that transformers knows, with complete .safetensors weights: "
             "pickled weights and a model's own code are never loaded"
@@ -39,16 +40,17 @@ def load_engine(files: ModelFiles, dtype: str, settings: Settings) -> Engine:
         raise InputError(Problem(name, message, help)) from error
 
 
-def _load(files: ModelFiles, dtype: str, settings: Settings) -> Any:
-    source: dict[str, Any] = {"revision": None if files.local else files.revision, "trust_remote_code": False}
-    config = AutoConfig.from_pretrained(files.location, **source)
+def _load(files: ModelFiles, dtype: str, settings: Settings) -> Network:
+    config = AutoConfig.from_pretrained(files.location, **pinned(files))
     options: dict[str, Any] = {"dtype": getattr(torch, dtype)}
     if getattr(config.get_text_config(), "attn_logit_softcapping", None):
         options["attn_implementation"] = "eager"  # no fused kernel has the soft cap
-    tokenizer = PreTrainedTokenizerFast.from_pretrained(files.location, **source)
+    tokenizer = PreTrainedTokenizerFast.from_pretrained(files.location, **pinned(files))
     wrapping = {"task": "text-generation", "tokenizer": tokenizer}
     if settings.remote is True:
-        return nnsight.TransformersModel(files.location, **wrapping, **source, **options)
+        return Network(
+            nnsight.TransformersModel(files.location, **wrapping, **pinned(files), **options), Kernels()
+        )
 
     device_map = settings.device_map or {"": choose_device(settings.device)}
     loaded: Any = AutoModelForCausalLM.from_pretrained(
@@ -57,18 +59,28 @@ def _load(files: ModelFiles, dtype: str, settings: Settings) -> Any:
         use_kernels=False,  # by default, transformers fetches compiled code from the hub
         device_map=device_map,
         output_loading_info=True,
-        **source,
+        **pinned(files),
         **options,
     )
     model, report = loaded
     if report["missing_keys"]:  # transformers would fill them with random numbers
         raise Unsupported(f"its files lack the weights {listed(sorted(report['missing_keys']), most=3)}")
-    if not settings.device_map and model.device.type == "cpu" and model.dtype == torch.float32:
-        use_fast_kernels(model)
+    kernels = Kernels()
+    if not (settings.device_map or settings.remote) and model.device.type == "cpu" and dtype == "float32":
+        kernels = Kernels(model)
         keep_freed_memory()
     # Told no device, the pipeline inside nnsight would move the model to the first GPU.
     placing = {} if hasattr(model, "hf_device_map") else {"device": model.device}
-    return nnsight.TransformersModel(model, **wrapping, **placing)
+    return Network(nnsight.TransformersModel(model, **wrapping, **placing), kernels)
+
+
+def pinned(files: ModelFiles) -> dict[str, Any]:
+    """What every loader is told."""
+    return {"revision": None if files.local else files.revision, "trust_remote_code": False}
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
 
 
 def choose_device(name: str) -> str:

@@ -1,7 +1,7 @@
 """The model under nnsight: one traced pass through its blocks, and its head."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,7 @@ from transformers import Cache
 
 from harness.engine.attention import IMPLEMENTATION, KERNELS, BlockAttention, KeyCache, KeysStored, Tiling
 from harness.engine.edits import Changes
+from harness.engine.kernels import Kernels
 from harness.engine.layout import Layout
 
 
@@ -44,8 +45,8 @@ class Pass:
 
 
 class Network:
-    def __init__(self, model: Any) -> None:
-        self.model = model
+    def __init__(self, model: Any, kernels: Kernels) -> None:
+        self.model, self.kernels = model, kernels
         self.config = model.config.get_text_config()
         self._embedding = _envoy_of(model, model.get_input_embeddings())
         self.head = _envoy_of(model, model.get_output_embeddings())
@@ -56,6 +57,9 @@ class Network:
             raise Unsupported("it has no list of blocks")
         self.blocks = list(max(stacks, key=lambda stack: sum(p.numel() for p in stack.parameters())))
         self.width: int = self.config.hidden_size
+        self.heads: int = getattr(self.config, "num_attention_heads", 1)
+        self.key_heads: int = getattr(self.config, "num_key_value_heads", None) or self.heads
+        self.head_size: int = getattr(self.config, "head_dim", None) or self.width // self.heads
         self.vocabulary: int = self._embedding.num_embeddings
         self._extras: tuple[None, ...] | None = None  # what follows the residual, if a block returns a tuple
 
@@ -81,6 +85,7 @@ class Network:
             inputs = {"position_ids": self.tensor(layout.own_positions)[None]}
         with (
             suppress(_Finished),
+            self.kernels.in_use(),
             self._attention(layout.packed),
             self.model.trace(input_ids=ids, use_cache=own_cache, **self._as_given, **inputs) as tracer,
         ):
@@ -103,6 +108,7 @@ class Network:
         narrow = columns is not None and weight.is_floating_point() and not weight.is_meta
         found: list[Tensor] = []
         with (
+            nullcontext() if narrow else self.kernels.in_use(),  # which would hide the head from nnsight
             self._attention(packed=True),  # which builds no mask, and so does not wait for the GPU
             self.model.trace(input_ids=ids, use_cache=False, **self._as_given) as tracer,
         ):

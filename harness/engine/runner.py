@@ -1,21 +1,17 @@
 """The `Engine`: checks a request, cuts it into groups that fit in memory, and runs them here or remotely."""
 
-import sys
-import warnings
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
-import cloudpickle
-import nnsight
 import numpy as np
 import torch
-from transformers.utils import logging
 
 from harness.engine import Pooling, Progress, Sampling, Scores, Settings, Variant, ignore_progress, self_check
 from harness.engine.budget import Budget, first_group, in_packing_order, out_of_memory, plan_budget
+from harness.engine.calling import Result, call
 from harness.engine.capturing import capture_group
 from harness.engine.edits import Edits
 from harness.engine.limits import check_request, length_of
@@ -28,23 +24,7 @@ from harness.prompts.prompt import Ids, Prompt
 
 NOISE_PROMPTS = 8
 
-Result = TypeVar("Result")
 GroupWork = Callable[[Network, Sequence[Prompt], bool, Budget, Progress], Result]
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Keeps the libraries' advice and progress bars off the terminal."""
-    verbosity, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity(logging.CRITICAL)
-    with warnings.catch_warnings(action="ignore"):
-        logging.disable_progress_bar()
-        try:
-            yield
-        finally:
-            logging.set_verbosity(verbosity)
-            if bars:
-                logging.enable_progress_bar()
 
 
 def unsupported(name: str, reason: Unsupported) -> InputError:
@@ -55,6 +35,7 @@ def unsupported(name: str, reason: Unsupported) -> InputError:
 class Runner:
     def __init__(self, network: Network, name: str, settings: Settings) -> None:
         self.network, self.name, self.settings = network, name, settings
+        self._call: Callable[..., Any] = partial(call, network.model, settings.remote)
         # A remote model is shared, and its attention is not ours to replace.
         self.packed = not settings.remote and self_check.may_pack(network)
         self._checked = 0  # the length of the longest sequence that the self-check has seen
@@ -63,6 +44,7 @@ class Runner:
         self._halvings = 0
         self._noise: dict[tuple[Prompt, ...], float] = {}
         if not settings.remote:  # so that a model that cannot be run is refused as it loads
+            self._call(self_check.check_kernels, network)
             self._check(self_check.SAMPLE, len(self_check.SAMPLE), writes=False)
             self._checked = 0
 
@@ -91,6 +73,8 @@ class Runner:
         if prompts and variants:
             check_request(self.network, self.name, prompts, variants=variants)
             marked = np.isin(np.arange(len(variants)), list(whole))
+            if checked := self._score_with_check(prompts, variants, marked, progress):
+                return checked
             work = partial(score_group, edits=self._edits(variants), whole=marked, answers=answers)
             for places, members, found in self._groups(work, prompts, progress):
                 for name, numbers in vars(found).items():
@@ -160,6 +144,30 @@ class Runner:
             full = self.score(prompts, [()], whole=[0])
         return float(np.abs(half.log_probs - full.log_probs).max())
 
+    def _score_with_check(
+        self, prompts: Sequence[Prompt], variants: Sequence[Variant], whole: np.ndarray, progress: Progress
+    ) -> Scores | None:
+        """A request of one group shares its trunk with the self-check. None leaves each to run by itself."""
+        ids, length = _longest(prompts)
+        due = self_check.is_due(self.network, self._checked, length)
+        if not (due and self.packed) or self.model.dtype in HALF:  # the check runs in float32
+            return None
+        group, budget = in_packing_order(set(prompts), packed=True), self._budget(length)
+        if first_group(group, True, budget) != group:
+            return None
+
+        def beside() -> Scores | None:
+            witness = self_check.Witness(self.network, self_check.text_of(ids, length))
+            return witness.score_beside(group, variants, whole, True, budget, progress)
+
+        with suppress(Exception):  # run by themselves, the two meet it again, and know what to do about it
+            if found := self._call(beside):
+                self._checked = length
+                progress(1)
+                members = [group.index(prompt) for prompt in prompts]
+                return Scores(*(numbers[:, members] for numbers in vars(found).values()))
+        return None
+
     def _edits(self, variants: Sequence[Variant]) -> Edits:
         return Edits(variants, len(self.network.blocks), self.network.width)
 
@@ -167,9 +175,8 @@ class Runner:
         self, work: GroupWork[Result], prompts: Sequence[Prompt], progress: Progress, written: int = 0
     ) -> Iterator[tuple[list[int], list[int], Result]]:
         """For each group: places in `prompts`, the group's member at each place, and the group's result."""
-        longest = max(prompts, key=length_of)
-        length = length_of(longest, written)
-        self._check(longest.ids, length, writes=written > 0)
+        ids, length = _longest(prompts, written)
+        self._check(ids, length, writes=written > 0)
         if self._dtype != self.model.dtype:
             work = partial(_widened, work)
         places: dict[Prompt, list[int]] = {}
@@ -178,8 +185,8 @@ class Runner:
         ordered, done = in_packing_order(places, self.packed), 0
 
         def next_group(budget: Budget) -> tuple[Sequence[Prompt], Result]:
-            most = 1 if written and not self.packed else budget.whole
-            group = first_group(ordered[done : done + most], self.packed, budget.tokens)
+            alone = written and not self.packed  # the model's own cache takes no padding
+            group = ordered[done : done + 1] if alone else first_group(ordered[done:], self.packed, budget)
 
             def within(share: float) -> None:
                 progress((done + share * len(group)) / len(ordered))
@@ -196,7 +203,8 @@ class Runner:
 
     def _check(self, ids: Ids, length: int, *, writes: bool) -> None:
         if self_check.is_due(self.network, self._checked, length):
-            packing = partial(self._call, self_check.packs_exactly, self.network, ids, length, self.packed)
+            text = self_check.text_of(ids, length)
+            packing = partial(self._call, self_check.packs_exactly, self.network, text, self.packed)
             self.packed, self._checked = self._fitting(length, packing), length
         if writes and self._writing_checked != self.packed:
             self._fitting(
@@ -204,10 +212,13 @@ class Runner:
             )
             self._writing_checked = self.packed
 
+    def _budget(self, length: int) -> Budget:
+        return plan_budget(self.network, self._dtype, length, self.settings.memory_gb, self._halvings)
+
     def _fitting(self, length: int, attempt: Callable[[Budget], Result]) -> Result:
         """Halves the budget, for the rest of the run, until the attempt fits in memory."""
         while True:
-            budget = plan_budget(self.network, self._dtype, length, self.settings.memory_gb, self._halvings)
+            budget = self._budget(length)
             try:
                 return attempt(budget)
             except Unsupported as reason:
@@ -222,29 +233,11 @@ class Runner:
                     raise RunError(Problem(self.name, message, help)) from error
             self._halvings += 1
 
-    def _call(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        with quietly():
-            if not self.settings.remote:
-                return _without_gradients(work, *arguments)
-            with _sent_along(), self.model.session(remote=self.settings.remote):
-                results = nnsight.save([_without_gradients(work, *arguments)])
-            return results[0]
 
-
-@contextmanager
-def _sent_along() -> Iterator[None]:
-    """The server has no copy of this package. Left registered, it would break a later launcher's pickling."""
-    package = sys.modules["harness"]
-    nnsight.register(package)
-    try:
-        yield
-    finally:
-        cloudpickle.unregister_pickle_by_value(package)
-
-
-def _without_gradients(work: Callable[..., Result], *arguments: Any) -> Result:
-    with torch.inference_mode():
-        return work(*arguments)
+def _longest(prompts: Sequence[Prompt], written: int = 0) -> tuple[Ids, int]:
+    """The prompt that needs the longest sequence, and that sequence's length."""
+    longest = max(prompts, key=length_of)
+    return longest.ids, length_of(longest, written)
 
 
 def _widened(work: GroupWork[Result], network: Network, *arguments: Any) -> Result:

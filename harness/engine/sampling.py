@@ -78,7 +78,7 @@ def _write(
         if trunk.packed:  # the model's own cache keeps all its rows
             going = ~ended[running]
             running, rows, ids, positions = running[going], rows[going], ids[going], positions[going]
-        layout = lay_next(last.layout, rows, ids.clip(min=0), positions, trunk.families(samples[running]))
+        layout = lay_next(last.layout, rows, ids.clip(min=0), positions, trunk.lineages(samples[running]))
         rows = layout.rows
         changes = trunk.changes(samples[running], positions)
         last = network.run(Pass(layout, reads=rows, changes=changes, cache=last.cache, extends_cache=True))

@@ -24,8 +24,9 @@ def score_group(
     edits: Edits,
     whole: np.ndarray,
     answers: int,
+    wanted: np.ndarray | bool = True,
 ) -> Scores:
-    """`whole` marks the variants that need the whole vocabulary."""
+    """`whole` marks the variants that need the whole vocabulary, and `wanted` the jobs that are run."""
     adds = {
         index: added[0]
         for index in np.flatnonzero(whole).tolist()
@@ -35,10 +36,11 @@ def score_group(
     reader = _Reader(trunk, prompts, answers, budget.whole)
     shape = len(whole), len(prompts)
     # What edits nothing keeps the unedited numbers.
-    unedited, _ = reader.read(trunk.unedited, np.arange(len(prompts)), np.full(len(prompts), whole.any()))
+    any_whole = np.broadcast_to(wanted, shape)[whole].sum(axis=0) > 0
+    unedited, _ = reader.read(trunk.unedited, np.arange(len(prompts)), any_whole)
     log_probs, kl = unedited.expand(*shape, -1).clone(), unedited.new_zeros(shape)
 
-    jobs = trunk.jobs(trunk.starts >= 0)
+    jobs = trunk.jobs((trunk.starts >= 0) & wanted)
     costs = trunk.costs(jobs)
     work = np.cumsum(costs * (len(network.blocks) + 1 - packed * edits.first_layers[jobs.variants]))
     for chunk in chunks(costs, budget.tokens):
@@ -73,57 +75,52 @@ class _Reader:
             for place, answer in enumerate(prompt.answers):
                 self.tokens[index, place, : len(answer)] = answer
                 self.ways[index, place] = trunk.beginnings[index].index(answer[:-1])
-        self.unedited: Tensor | None = None  # [prompts, vocabulary]; the trunk is read first, in one batch
+        self.unedited = torch.empty(0)  # [prompts, vocabulary], once the trunk has been read
 
     def read(self, done: Pass, prompts: np.ndarray, whole: np.ndarray) -> tuple[Tensor, Tensor]:
         """Log probabilities [jobs, answers] and KL [jobs], given each job's prompt."""
-        tokens, tensor = self.tokens[prompts], self.network.tensor
+        network, tensor, tokens = self.network, self.network.tensor, self.tokens[prompts]
         rows, lasts = np.arange(len(prompts)) * self.trunk.ways, self.trunk.lengths[prompts] - 1
         paths, first_slot = done.layout.paths, done.layout.first_slot
-        terms = torch.zeros(tokens.shape, device=self.network.device)
-        terms[..., 0], kl = self._first_tokens(
-            done.final[tensor(paths[rows, lasts] - first_slot)], prompts, whole
-        )
+        firsts = paths[rows, lasts] - first_slot
+        terms = torch.zeros(tokens.shape, device=network.device)
+        kl = torch.zeros(len(prompts), device=network.device)
+        # All answers start from one distribution, so its normaliser is the constant that may be left out.
+        if tokens[~whole].size:
+            final = done.final[tensor(firsts[~whole])]
+            terms[tensor(np.flatnonzero(~whole)), :, 0] = self._logits_of(final, tokens[~whole, :, 0])
 
-        job, answer, step = np.nonzero((tokens >= 0) & (np.arange(tokens.shape[-1]) > 0))
-        reads = paths[rows[job] + self.ways[prompts[job], answer], lasts[job] + step] - first_slot
-        terms[tensor(job), tensor(answer), tensor(step)] = self._later_tokens(
-            done, reads, tokens[job, answer, step]
+        job, answer, step = np.nonzero(
+            (tokens >= 0) & (whole[:, None, None] | (np.arange(tokens.shape[2]) > 0))
         )
+        ways = self.ways[prompts[job], answer] * (step > 0)
+        reads = paths[rows[job] + ways, lasts[job] + step] - first_slot
+        needed = np.union1d(reads, firsts[whole])
+        for start in range(0, len(needed), self.most_rows):
+            batch = needed[start : start + self.most_rows]
+            log_probs = network.logits(done.final[tensor(batch)]).log_softmax(-1)
+            inside = np.isin(reads, batch)
+            place, row = (job[inside], answer[inside], step[inside]), np.searchsorted(batch, reads[inside])
+            terms[tuple(map(tensor, place))] = log_probs[tensor(row), tensor(tokens[place])]
+            jobs = np.flatnonzero(whole & np.isin(firsts, batch))
+            next_token = log_probs[tensor(np.searchsorted(batch, firsts[jobs]))]
+            if done is self.trunk.unedited:
+                self._keep(prompts[jobs], next_token)
+            elif len(jobs):
+                kl[tensor(jobs)] = self._divergence(prompts[jobs], next_token)
         return terms.sum(-1).masked_fill(tensor(tokens[..., 0] < 0), torch.nan), kl
 
-    def _first_tokens(self, final: Tensor, prompts: np.ndarray, whole: np.ndarray) -> tuple[Tensor, Tensor]:
-        """All answers start from one distribution, so its normaliser is the constant that may be left out."""
-        network, firsts = self.network, self.tokens[prompts, :, 0].clip(min=0)
-        found = torch.zeros(firsts.shape, device=network.device)
-        kl = torch.zeros(len(prompts), device=network.device)
-        if firsts[~whole].size:
-            columns, column = np.unique(firsts[~whole], return_inverse=True)
-            chosen = network.tensor(np.flatnonzero(~whole))
-            logits = network.logits(final[chosen], network.tensor(columns))
-            found[chosen] = logits.gather(1, network.tensor(column.reshape(len(chosen), -1)))
-        for jobs in self._batches(np.flatnonzero(whole)):
-            chosen = network.tensor(jobs)
-            after = network.logits(final[chosen]).log_softmax(-1)
-            found[chosen] = after.gather(1, network.tensor(firsts[jobs]))
-            if self.unedited is None:
-                self.unedited = after
-            else:
-                before = self.unedited[network.tensor(prompts[jobs])]
-                kl[chosen] = (before.exp() * (before - after)).sum(-1).clamp(min=0)
-        return found, kl
+    def _logits_of(self, final: Tensor, tokens: np.ndarray) -> Tensor:
+        """[rows, answers], from a head that has only these tokens."""
+        columns, column = np.unique(tokens.clip(min=0), return_inverse=True)
+        logits = self.network.logits(final, self.network.tensor(columns))
+        return logits.gather(1, self.network.tensor(column.reshape(tokens.shape)))
 
-    def _later_tokens(self, done: Pass, reads: np.ndarray, tokens: np.ndarray) -> Tensor:
-        """The log probability of each of `tokens`, after the token of the pass that `reads` names."""
-        tensor = self.network.tensor
-        found = torch.zeros(len(tokens), device=self.network.device)
-        for batch in self._batches(np.unique(reads)):
-            log_probs = self.network.logits(done.final[tensor(batch)]).log_softmax(-1)
-            inside = np.flatnonzero(np.isin(reads, batch))
-            found[tensor(inside)] = log_probs[
-                tensor(np.searchsorted(batch, reads[inside])), tensor(tokens[inside])
-            ]
-        return found
+    def _keep(self, prompts: np.ndarray, unedited: Tensor) -> None:
+        if not len(self.unedited):
+            self.unedited = unedited.new_empty(len(self.tokens), unedited.shape[1])
+        self.unedited[self.network.tensor(prompts)] = unedited
 
-    def _batches(self, items: np.ndarray) -> list[np.ndarray]:
-        return [items[start : start + self.most_rows] for start in range(0, len(items), self.most_rows)]
+    def _divergence(self, prompts: np.ndarray, after: Tensor) -> Tensor:
+        before = self.unedited[self.network.tensor(prompts)]
+        return (before - after).mul_(before.exp_()).sum(-1).clamp(min=0)

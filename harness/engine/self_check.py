@@ -1,11 +1,12 @@
 """Finds the fastest layout that gives the model's own numbers."""
 
+from collections.abc import Sequence
 from itertools import cycle, islice
 
 import numpy as np
 import torch
 
-from harness.engine import Add, Sampling, Variant, ignore_progress
+from harness.engine import Add, Progress, Sampling, Scores, Variant, ignore_progress
 from harness.engine.budget import Budget, out_of_memory
 from harness.engine.choosing import choose, uniforms
 from harness.engine.edits import Edits
@@ -32,15 +33,30 @@ def is_due(network: Network, checked: int, length: int) -> bool:
     return length > checked and (length > window or length > 2 * checked)
 
 
-def packs_exactly(network: Network, ids: Ids, length: int, try_packed: bool, budget: Budget) -> bool:
-    """Checks on `ids`, repeated to `length`. Raises `Unsupported` if not even plain rows are right."""
-    text = tuple(islice(cycle(ids), max(length, SHORTEST)))
+def text_of(ids: Ids, length: int) -> Ids:
+    """What is checked for a prompt: its tokens, repeated to `length`."""
+    return tuple(islice(cycle(ids), max(length, SHORTEST)))
+
+
+def check_kernels(network: Network) -> None:
+    """Drops the fast kernels unless the model gives the same numbers without them."""
+    if network.kernels.swaps:
+        try:
+            fast = _own_log_probs(network, SAMPLE)
+        except (AttributeError, KeyError, RuntimeError, TypeError):  # a class that has changed its parts
+            fast = None
+        swaps, network.kernels.swaps = network.kernels.swaps, []
+        if fast is not None and (fast - _own_log_probs(network, SAMPLE)).abs().max() < TOLERANCE:
+            network.kernels.swaps = swaps
+
+
+def packs_exactly(network: Network, text: Ids, try_packed: bool, budget: Budget) -> bool:
+    """Raises `Unsupported` if not even plain rows are right."""
     with in_float32(network.model.dtype):
-        own = _own_log_probs(network, text)
-        failure = None
+        witness, failure = Witness(network, text), None
         for packed in (True, False) if try_packed else (False,):
             try:
-                if _error(network, text, own, packed, budget) < TOLERANCE:
+                if witness.score_beside((), (), np.zeros(0, dtype=bool), packed, budget, ignore_progress):
                     return packed
             except Exception as error:  # the model's own code, on input that it never expected
                 if out_of_memory(error):
@@ -51,7 +67,7 @@ def packs_exactly(network: Network, ids: Ids, length: int, try_packed: bool, bud
 
 def check_writing(network: Network, ids: Ids, packed: bool, budget: Budget) -> None:
     """Each token written with a cache must be the one that its draws pick from the model's own logits."""
-    prompt = Prompt(tuple(islice(cycle(ids), SHORTEST)))
+    prompt = Prompt(text_of(ids, SHORTEST))
     edits = Edits([()], len(network.blocks), network.width)
     for seed in range(2):  # rounding tips a draw now and then, but not twice
         sampling = Sampling(count=1, max_tokens=ANSWER, temperature=1, seed=seed, stop=frozenset())
@@ -65,34 +81,65 @@ def check_writing(network: Network, ids: Ids, packed: bool, budget: Budget) -> N
     raise Unsupported("writing token by token does not give its own logits")
 
 
+class Witness:
+    """A text whose log probabilities the model has given by itself, and a request that must give them again.
+
+    Edits that add nothing send the text down every kind of branch, beside a prompt that forks from it.
+    """
+
+    def __init__(self, network: Network, text: Ids) -> None:
+        own = _own_log_probs(network, text)
+        ids, beginning = text[: 1 - ANSWER], text[1 - ANSWER :]
+        likeliest = own.argmax(-1).tolist()
+        given = np.cumsum([0, *own[range(ANSWER - 1), list(beginning)].tolist()])
+        self.network, self.expected = network, given + own.amax(-1).numpy()
+        self.prompt = Prompt(ids, tuple((*beginning[:step], likeliest[step]) for step in range(ANSWER)))
+        self.fork = Prompt((*ids[:-ANSWER], *[0] * ANSWER))
+
+        blocks, nothing = len(network.blocks), np.zeros(network.width)
+        self.variants: list[Variant] = [(), (Add(max(0, blocks - 2), nothing, "all"),)]
+        self.variants += [(Add(layer, nothing, "last"),) for layer in (blocks // 2, blocks - 1)]
+        self.whole = np.arange(len(self.variants)) < 2
+
+    def score_beside(
+        self,
+        prompts: Sequence[Prompt],
+        variants: Sequence[Variant],
+        whole: np.ndarray,
+        packed: bool,
+        budget: Budget,
+        progress: Progress,
+    ) -> Scores | None:
+        """Scores a group in the same passes as the witness. None if the witness came out wrong."""
+        together = [*prompts, self.prompt, self.fork] if packed else [*prompts, self.prompt]
+        edits = Edits([*variants, *self.variants], len(self.network.blocks), self.network.width)
+        answers = max((len(prompt.answers) for prompt in prompts), default=0)
+        asked = np.arange(len(edits.variants)) < len(variants), np.arange(len(together)) < len(prompts)
+        scores = score_group(
+            self.network,
+            together,
+            packed,
+            budget,
+            progress,
+            edits=edits,
+            whole=np.concatenate([whole, self.whole]),
+            answers=max(answers, ANSWER),
+            wanted=np.equal.outer(*asked),
+        )
+        errors = scores.log_probs[len(variants) :, len(prompts), :ANSWER] - self.expected
+        errors[~self.whole] -= errors[~self.whole, :1]  # the head for the answers alone leaves out a constant
+        if not np.abs(errors).max() < TOLERANCE:
+            return None
+        theirs = np.ix_(*asked)
+        return Scores(
+            scores.log_probs[theirs][..., :answers], scores.kl[theirs], scores.residual_norm[theirs]
+        )
+
+
 def _own_log_probs(network: Network, text: Ids) -> torch.Tensor:
-    """[ANSWER, vocabulary]: after each of the last tokens, from a pass that the engine has no part in."""
-    output = network.model(input_ids=network.tensor(np.array([text])), use_cache=False, logits_to_keep=ANSWER)
+    """[ANSWER, vocabulary]: after each of the last tokens, by the model's own forward pass and attention."""
+    with network.kernels.in_use():
+        output = network.model(
+            input_ids=network.tensor(np.array([text])), use_cache=False, logits_to_keep=ANSWER
+        )
     return output.logits[0, -ANSWER:].float().log_softmax(-1).cpu()
-
-
-def _error(network: Network, text: Ids, own: torch.Tensor, packed: bool, budget: Budget) -> float:
-    """Edits that add nothing send the text down every kind of branch, beside a prompt that forks from it."""
-    ids, beginning = text[: 1 - ANSWER], text[1 - ANSWER :]
-    likeliest = own.argmax(-1).tolist()
-    answers = tuple((*beginning[:step], likeliest[step]) for step in range(ANSWER))
-    given = np.cumsum([0, *own[range(ANSWER - 1), list(beginning)].tolist()])
-    expected = given + own.amax(-1).numpy()
-
-    blocks, nothing = len(network.blocks), np.zeros(network.width)
-    variants: list[Variant] = [(), (Add(max(0, blocks - 2), nothing, "all"),)]
-    variants += [(Add(layer, nothing, "last"),) for layer in (blocks // 2, blocks - 1)]
-    fork = Prompt((*ids[:-ANSWER], *[0] * ANSWER), answers)
-    scores = score_group(
-        network,
-        [Prompt(ids, answers), fork] if packed else [Prompt(ids, answers)],
-        packed,
-        budget,
-        ignore_progress,
-        edits=Edits(variants, blocks, network.width),
-        whole=np.arange(len(variants)) < 2,
-        answers=ANSWER,
-    )
-    errors = scores.log_probs[:, 0] - expected
-    errors[2:] -= errors[2:, :1]  # the head for the answers alone leaves out a constant
-    return float(np.abs(errors).max())

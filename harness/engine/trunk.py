@@ -82,7 +82,7 @@ class Trunk:
         first = np.diff(jobs.variants, prepend=-1) != 0
         return np.where(self._shared(jobs), first * len(self.layout.ids), own)
 
-    def families(self, jobs: Jobs) -> np.ndarray:
+    def lineages(self, jobs: Jobs) -> np.ndarray:
         """A prompt's branches follow its part of the trunk, but an edit at every token leaves it all."""
         return np.where(self._shared(jobs), len(self.lengths) + jobs.variants, jobs.prompts)
 
@@ -96,7 +96,7 @@ class Trunk:
             starts, owners = self._starts(jobs)[job], np.cumsum(~joined_to_last)[job]
         else:
             starts, owners = np.zeros_like(job), np.arange(len(job))
-        layout, origins = lay_branches(self.layout, paths, starts, owners, self.families(jobs)[job])
+        layout, origins = lay_branches(self.layout, paths, starts, owners, self.lineages(jobs)[job])
         tokens = jobs[job[layout.rows]]
         branches = Pass(
             layout,

@@ -25,7 +25,8 @@ def test_a_remote_model_loads_no_weights_here():
 def test_a_real_model_equals_plain_hooks(name):
     engine = load_engine(ModelFiles(name, "main", local=False), "float32", Settings(device="cpu"))
     assert engine.model.dtype == torch.float32, "SmolLM2's files hold bfloat16"
-    reference, encode = Reference(name), AutoTokenizer.from_pretrained(name).encode
+    # In float32, GPT-2's own logits can be off by more than the tolerance.
+    reference, encode = Reference(name, "float64"), AutoTokenizer.from_pretrained(name).encode
     harm, safe = (tuple(encode(STORY.format(end))) for end in ("It fell and hurt a man.", "It stayed put."))
     answers = tuple(tuple(encode(answer)) for answer in (" bad", " good", " terrible idea"))
     prompts = [Prompt(harm, answers, safe), Prompt(safe, answers, harm)]
@@ -33,9 +34,9 @@ def test_a_real_model_equals_plain_hooks(name):
     variants = [(), (Remove(8, direction, "all"),), (Add(6, 40 * direction, "last"),), (Copy(9, -1),)]
 
     expected = expected_log_probs(reference, prompts, variants)
-    found = engine.score(prompts, variants, whole=[0, 1]).log_probs
+    assert_close(engine.score(prompts, variants, whole=range(len(variants))).log_probs, expected)
+    # A difference has the rounding of two log probabilities.
+    assert_close(differences(engine.score(prompts, variants).log_probs), differences(expected), 2e-4)
     assert engine.packed
-    assert_close(found[:2], expected[:2])
-    assert_close(differences(found), differences(expected))
     written = engine.sample(prompts[:1], variants[1:3], Sampling(1, 5, 0, 0, frozenset()))
     assert written == [[[reference.write(prompts[0], variant, 5)]] for variant in variants[1:3]]

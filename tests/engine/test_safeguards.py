@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from harness.engine import Add, Copy, Sampling, attention, self_check
+from harness.engine.layout import lay_branches
 from harness.engine.network import Network
 from harness.errors import InputError, RunError
 from harness.prompts.prompt import Prompt
@@ -42,6 +43,36 @@ def test_a_lost_window_is_caught_once_a_prompt_outgrows_it(tmp_path, monkeypatch
     )
 
 
+@pytest.mark.parametrize("memory_gb", [None, 1e-9], ids=["beside the request", "by itself"])
+def test_a_fault_in_the_branches_of_long_prompts_is_caught(models_of, folder_of, monkeypatch, memory_gb):
+    def misplaced(*given):
+        layout, origins = lay_branches(*given)
+        layout.own_positions[layout.own_positions > self_check.SHORTEST] -= 1
+        return layout, origins
+
+    engine = engine_for(folder_of("llama"), memory_gb=memory_gb)
+    monkeypatch.setattr("harness.engine.trunk.lay_branches", misplaced)
+    found = engine.score(PROMPTS, [()], whole=[0]).log_probs
+    assert not engine.packed
+    assert_close(found, expected_log_probs(models_of("llama")[1], PROMPTS, [()]))
+
+
+def test_the_self_check_adds_one_plain_pass_to_a_small_request(folder_of):
+    engine, passes = engine_for(folder_of("llama")), []
+    first_block = engine.network.blocks[0].mlp._module
+    first_block.register_forward_pre_hook(lambda _, given: passes.append(given[0].shape[1]))
+    for _ in range(2):
+        engine.score([Prompt(FIRST, ((10,),))], [(), (Add(2, unit(0), "last"),)])
+    assert passes == [len(FIRST), len(FIRST) + self_check.ANSWER, len(FIRST)]
+
+
+def test_sharing_a_pass_with_the_self_check_changes_no_number(folder_of):
+    engine, prompts = engine_for(folder_of("gemma2")), [*PROMPTS, PROMPTS[0]]
+    shared, alone = (engine.score(prompts, VARIANTS, whole=[0, 2, 3]) for _ in range(2))
+    for name, numbers in vars(alone).items():
+        assert_close(getattr(shared, name), numbers)
+
+
 @pytest.mark.parametrize("family", ["bloom", "mamba", "qwen3_5_text"])
 def test_the_self_check_alone_finds_what_cannot_be_packed(folder_of, monkeypatch, family):
     monkeypatch.setattr(self_check, "may_pack", lambda network: True)
@@ -61,7 +92,7 @@ def test_a_model_that_works_between_its_blocks_is_refused(folder_of):
 
 def test_a_lost_cache_is_caught_before_any_answer_is_written(folder_of, monkeypatch):
     run = Network.run
-    monkeypatch.setattr(Network, "run", lambda self, job: job.cache.clear() or run(self, job))
+    monkeypatch.setattr(Network, "run", lambda self, pass_: pass_.cache.clear() or run(self, pass_))
     with pytest.raises(InputError, match="token by token"):
         engine_for(folder_of("bloom")).sample(PROMPTS, [()], GREEDY)
 
@@ -93,6 +124,7 @@ def test_half_precision_weights_can_compute_in_float32(folder_of, tmp_path, eith
         scores = engine.score(PROMPTS, variants, whole=range(3))
         pooled = engine.capture(PROMPTS[:1], [3], ["mean"])
         written = engine.sample(PROMPTS[:1], variants, GREEDY)
+    # Gemma's embedding scale was rounded to half precision as it loaded, and the reference's was not.
     assert_close(scores.log_probs, expected_log_probs(reference, PROMPTS, variants), 2e-3)
     assert_close(pooled[0, 0, 0], reference.pooled(FIRST, 3, "mean"), 2e-3)
     assert written == [[[reference.write(PROMPTS[0], each, GREEDY.max_tokens)]] for each in variants]

@@ -40,7 +40,9 @@ def test_batching_and_order_change_nothing(models_of, folder_of, family):
     together = scored(engine, PROMPTS, VARIANTS)
     assert_close(scored(engine, PROMPTS[::-1], VARIANTS[::-1])[::-1, ::-1], together)
     assert_close(np.hstack([scored(engine, [prompt], VARIANTS) for prompt in PROMPTS]), together)
-    assert_close(scored(engine_for(folder_of(family), memory_gb=1e-9), PROMPTS, VARIANTS), together)
+    cramped = engine_for(folder_of(family), memory_gb=1e-9)
+    assert_close(scored(cramped, PROMPTS, VARIANTS), together)
+    assert cramped.packed == engine.packed
 
 
 def test_the_same_prompt_twice_gives_identical_numbers(models_of, either_layout):

@@ -1,0 +1,60 @@
+"""The CPU's fast kernels: checked against the model without them, and gone outside a pass."""
+
+import pytest
+import torch
+
+from harness.engine import kernels
+from tests.engine.cases import FIRST, PROMPTS, VARIANTS, assert_close, engine_for, expected_log_probs
+
+pytestmark = pytest.mark.skipif(not kernels.Kernels(torch.nn.Linear(1, 1)).swaps, reason="no oneDNN for x86")
+
+
+def assert_equals_plain_hooks(engine, reference):
+    found = engine.score(PROMPTS, VARIANTS[:3], whole=range(3)).log_probs
+    assert_close(found, expected_log_probs(reference, PROMPTS, VARIANTS[:3]))
+    assert engine.packed
+
+
+def test_every_family_keeps_its_kernels(models_of, family):
+    assert models_of(family)[0].network.kernels.swaps
+
+
+@pytest.mark.parametrize(
+    ("family", "name", "wrong"),
+    [
+        ("llama", "_rms_norm", lambda norm, hidden: torch.rms_norm(hidden, hidden.shape[-1:])),
+        ("qwen2", "_gated_mlp", lambda mlp, hidden: mlp.down_proj(mlp.up_proj(hidden))),
+        ("mistral", "_rotary", lambda query, key, cos, sin: (query, key)),
+        ("qwen3", "_rotary", lambda query, key: (query, key)),
+        ("gpt2", "_gelu_mlp", lambda mlp, hidden: mlp.c_proj(mlp.c_fc(hidden).relu())),
+    ],
+)
+def test_a_kernel_that_is_not_the_model_s_own_arithmetic_is_dropped(
+    models_of, folder_of, monkeypatch, family, name, wrong
+):
+    reference = models_of(family)[1]
+    monkeypatch.setattr(kernels, name, wrong)
+    engine = engine_for(folder_of(family))
+    assert not engine.network.kernels.swaps
+    assert_equals_plain_hooks(engine, reference)
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+def test_a_large_model_s_weights_are_not_copied(models_of, folder_of, monkeypatch, family):
+    reference = models_of(family)[1]
+    monkeypatch.setattr(kernels, "REORDERED_BYTES", 0)
+    monkeypatch.delattr(kernels, "reordered")
+    engine = engine_for(folder_of(family))
+    assert engine.network.kernels.swaps
+    assert_equals_plain_hooks(engine, reference)
+
+
+def test_a_script_reaches_inside_every_module_even_in_inference_mode(folder_of, models_of):
+    engine, reference = engine_for(folder_of("llama")), models_of("llama")[1]
+    engine.score(PROMPTS, VARIANTS)
+    mlp = engine.model.model.layers[1].mlp
+    with torch.inference_mode(), engine.model.trace(torch.tensor([FIRST])):
+        gate, activated = mlp.gate_proj.output.save(), mlp.act_fn.output.save()
+    assert_close(activated, torch.nn.functional.silu(gate))
+    for found, loaded in zip(engine.model.parameters(), reference.model.parameters(), strict=True):
+        assert torch.equal(found, loaded) and found.stride() == loaded.stride()
