@@ -22,6 +22,7 @@ class Fact:
     run: Results | None = field(default=None, repr=False)  # None for anyone's log
     n: int | None = None
     kind: Kind = "logged"
+    formula: str = ""  # shown in place of its metric, where the run logged only what it follows from
 
     @property
     def name(self) -> str:
@@ -33,7 +34,7 @@ class Fact:
             f"{name}: {value}" for name, value in self.labels.items() if not name.startswith("#")
         )
         return (
-            ".".join(filter(None, [*path, self.metric]))
+            ".".join(filter(None, [*path, self.formula or self.metric]))
             + "".join(place)
             + (f"{{{labels}}}" if labels else "")
         )
@@ -50,9 +51,16 @@ def shown(value: float) -> str:
 @dataclass
 class Evidence:
     runs: list[Results] = field(default_factory=list)
+    pilots: list[Results] = field(default_factory=list)  # that lay in a folder beside their plan's judged run
     logged: list[Fact] = field(default_factory=list)  # from logs that are not runs
     files: int = 0  # that were read
     unread: list[Problem] = field(default_factory=list)  # one for each file that was not, or not in full
+
+    def cite(self, fact: Fact) -> str:
+        """The fact, with its run where a plan has several."""
+        run = fact.run
+        is_ambiguous = run is not None and sum(other.name == run.name for other in self.runs) > 1
+        return f"{fact} in run {run.run}" if run and is_ambiguous else str(fact)
 
     @cached_property
     def facts(self) -> Sequence[Fact]:

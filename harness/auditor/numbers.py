@@ -113,7 +113,7 @@ _SIGNS: dict[str, Relation] = {
     **dict.fromkeys("<≤⩽≲", "below"),
 }
 _OUT_OF = re.compile(r" ?/ ?|(?: [a-z]+){0,2} (?:out )?(?:of|in)(?: (?:the|our|my|all|its|those|these))? ")
-_INTERVAL_WORD = r"(?:ci|interval|bounds)\b[^\d\[(.;]{0,60}?"
+_INTERVAL_WORD = r"(?:ci|interval|bounds|limits)\b[^\d\[(.;]{0,60}?"
 _OPENS_INTERVAL = re.compile(rf"(?:[\[(]|\b{_INTERVAL_WORD}) ?$")
 _LEADS_TO_INTERVAL = re.compile(r"[^\d.;]{0,30}(?:\d\d ?%[^\d.;]{0,40})?")
 _ARROW = re.compile(r" ?(?:→|⟶|⇒|➝|↦|-+>|=>) ?")
@@ -207,7 +207,7 @@ def _relate(first: Number, second: Number, earlier: list[Number], plain: str) ->
     named = _OPENS_INTERVAL.search(before) and not before.endswith(("[", "("))
     if re.fullmatch(r" ?\(?(?:±|\+/?-) ?", between):
         second.part, second.head = "spread", first
-    elif (between in (", ", ",", "; ", " and ") or spans) and (bracketed or named):
+    elif ((between in (", ", ",", "; ") or spans) and (bracketed or named)) or (between == " and " and named):
         head = next((n for n in reversed(earlier) if not is_confidence_level(n, plain)), None)
         near = head and not head.of_interval
         follows = head and near and _LEADS_TO_INTERVAL.fullmatch(plain, head.end, first.start)
@@ -228,7 +228,9 @@ def _relate(first: Number, second: Number, earlier: list[Number], plain: str) ->
 
 
 def _is_change(before: str, between: str) -> bool:
-    from_to = before.endswith("from ") and re.fullmatch(r"(?: [a-z]+){0,4} to(?: [a-z]+){0,2} ", between)
+    from_to = re.search(r"\bfrom (?:an? (?:[a-z]+ ){1,2})?$", before) and re.fullmatch(
+        r"(?: [a-z]+){0,4} to(?: [a-z]+){0,3} ", between
+    )
     return bool(from_to) and not re.search(
         r"\b(?:rang|var[iy]|span|run|anywhere|anything|somewhere)\w*(?: \w+){0,3} from $", before
     )

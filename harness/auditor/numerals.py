@@ -49,7 +49,7 @@ _TOKEN = re.compile(
     | \b(?P<count>an?|{_UNITS})[ -](?P<part>{"|".join(_PARTS)})s?\b
     | \b(?P<half>half)\b | (?P<vulgar>[{"".join(_VULGAR)}])
     | \b(?P<word>(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -](?:{_UNITS})
-        |(?:{_UNITS})\ (?:hundred|dozen)|{"|".join(_WORDS)})\b
+        |(?:{_UNITS})\ (?:hundred|dozen)|{"|".join(_WORDS)})(?P<and_a_half>\ and\ a\ half)?\b
     | [^\W\d]\w*(?:(?:[-_/@^]|\.(?=\d)|\^-)(?=\d)\w+|(?<=\d)\.\d\w*)*       # words, and names: GPT-2
     | (?P<sign>(?<![\w%)\]])(?<!\d\ )[-−–+](?=\.?\d)|(?<=\d\ )[-−+](?=\.?\d)|(?<![\w%)\]])(?<!\d\ )−\ )?
       (?: 10(?P<bare>{_POWER})
@@ -71,7 +71,8 @@ def numerals(text: str) -> Iterator[Numeral]:
         elif token["word"]:
             first, *rest = (_WORDS.get(word, math.nan) for word in re.split("[ -]", token["word"].lower()))
             value = first * rest[0] if rest and first < 10 else first + sum(rest)
-            yield Numeral(start, end, value, 1, in_words=True)
+            half = 0.5 * bool(token["and_a_half"])
+            yield Numeral(start, end, value + half, half or 1, in_words=True)
         elif (token["digits"] or token["bare"]) and not token["suffix"]:
             yield from _in_digits(token, text)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from harness.auditor.claims.topic import topics_of
 from harness.auditor.evidence import Evidence
@@ -18,28 +19,33 @@ _LAST_CHARACTER = re.compile(r"&#?\w+;|\\u[0-9a-fA-F]{4}|\\[a-zA-Z]+|\\.|.", re.
 def review_all(documents: Sequence[Document], evidence: Evidence) -> Audit:
     findings: list[Reported] = []
     numbers: list[Checked] = []
+    logs = evidence.files - len(evidence.runs) - len(evidence.pilots)
+    texts = [text for document in documents for text in (document.source, document.path.name)]
+    named = [pilot for pilot in evidence.pilots if pilot.run and any(pilot.run in text for text in texts)]
+    evidence = replace(evidence, runs=[*evidence.runs, *named])
     linker = None
     for document in documents:
         review = Review(document, evidence)
         linker = linker or Linker(evidence, review.shared(topics_of))
         review.links = linker.link(document)
-        numbers += [_checked(link, document) for link in review.links]
+        numbers += [_checked(link, review) for link in review.links]
         findings += [_reported(rule, finding, document) for rule, finding in apply_rules(review)]
     return Audit(
         findings,
         numbers,
         documents,
         runs=[f"{run.name}/{run.run}".rstrip("/") for run in evidence.runs],
-        logs=evidence.files - len(evidence.runs),
+        logs=logs,
         unread=evidence.unread,
         silent_rules=[name for name, rule in all_rules().items() if rule.needs_plan and not evidence.runs],
         silenced=sum(len(document.silences) for document in documents),
     )
 
 
-def _checked(link: Link, document: Document) -> Checked:
+def _checked(link: Link, review: Review) -> Checked:
+    document = review.document
     extent = _extent(link.passage, link.span, document)
-    evidence = [str(fact) for fact in link.facts]
+    evidence = [review.evidence.cite(fact) for fact in link.facts]
     return Checked(
         str(document.path), *document.place(extent[0]), link.number.text, link.status, evidence, extent
     )

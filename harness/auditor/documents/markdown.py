@@ -23,6 +23,8 @@ from harness.auditor.documents.text import Draft, Text
 from harness.auditor.passage import line_starts
 
 DEPTH_LIMIT = 100
+_LABEL = re.compile(r"\*\*[^*]+(?::\*\*|\*\*:)|[A-Z][\w ]{0,24}: ")
+_SPEAKER = re.compile(r"[^\W\d]+: ")
 _RUNS_ON = re.compile(
     r"(?:[,;:(–—-]|\b(?:an?|the|and|or|but|of|to|in|on|at|by|for|with|from|than|that|is|was|are|were|not))[*_]*$"
 )
@@ -66,9 +68,11 @@ def _stops(paragraph: str) -> Iterator[int]:
     at = -1
     for line, following in pairs:
         at += len(line) + 1
-        starts_afresh = re.match(r"\*\*[^*]+(?::\*\*|\*\*:)|[A-Z][\w ]{0,24}: ", following) is not None
+        starts_afresh = _LABEL.match(following) is not None
         in_notes = not has_full_stops and (is_ragged or len(lines) > 3 or width < 60)
-        if (starts_afresh or in_notes) and not _RUNS_ON.search(line[-20:].rstrip()):
+        is_chat = _SPEAKER.match(line) and _SPEAKER.match(following)
+        runs_on = _RUNS_ON.search(line[-20:].rstrip()) and not is_chat
+        if (starts_afresh or in_notes or is_chat) and not runs_on:
             yield at
 
 

@@ -1,12 +1,12 @@
 """Links each number of a write-up to the evidence: by its labels first, and only then by its value."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from harness.auditor.claims.topic import Topics
 from harness.auditor.evidence import Evidence
-from harness.auditor.linking.assertion import is_asserted
-from harness.auditor.linking.quotations import quoted_from
+from harness.auditor.linking.assertion import is_asserted, is_forecast
+from harness.auditor.linking.quotations import Quotations
 from harness.auditor.linking.selectors import SelectorLinker
 from harness.auditor.linking.sites import Site, sites_in
 from harness.auditor.linking.to_logs.linker import LogLinker
@@ -25,19 +25,15 @@ class Linker:
 
     def __init__(self, evidence: Evidence, topics: Sequence[Topics]) -> None:
         runs = [RunFacts(each.outline) for each in topics]
-        self._runs = evidence.runs
+        self._quotations = Quotations(evidence.runs)
         self._selectors = SelectorLinker(runs, evidence.logged)
         self._by_run = list(map(RunLinker, topics, runs))
         self._by_logs = LogLinker(evidence.logged) if evidence.logged else None
 
     def link(self, document: Document) -> list[Link]:
         """One for each number that reads as a result, in reading order."""
-        sites = self._sites(document)
-        links: dict[Site, Link | None] = {
-            site: site.link("unlinked") if math.isnan(site.number.value) else self._selectors.link(site)
-            for site in sites
-        }
-        rest = [site for site in sites if links[site] is None]
+        links = dict(self._spelled_out(document))
+        rest = [site for site, link in links.items() if link is None]
         opinions = [self._by_runs(rest)] if self._by_run else []
         opinions += [self._by_logs.link(rest)] if self._by_logs else []
         for index, site in enumerate(rest):
@@ -45,6 +41,8 @@ class Linker:
             best = _preferred([*(opinion[index] for opinion in opinions), *unlinked])
             if best and (best.status == "confirmed" or is_asserted(site)):
                 links[site] = best
+            elif best and is_forecast(site):
+                links[site] = site.link("unlinked")
         return list(filter(None, links.values()))
 
     def _by_runs(self, sites: Sequence[Site]) -> list[Link | None]:
@@ -70,14 +68,19 @@ class Linker:
             chosen.append(linked[max(merits, key=merits.__getitem__)])
         return chosen
 
-    def _sites(self, document: Document) -> list[Site]:
-        quoted = quoted_from(self._runs, document)
-        return [
-            site
-            for passage in document.passages
-            for site in sites_in(passage)
-            if not any(start <= site.number.start < end for start, end in quoted.get(passage, ()))
-        ]
+    def _spelled_out(self, document: Document) -> Iterator[tuple[Site, Link | None]]:
+        """Each site, with its link if that takes no guess."""
+        quoted = self._quotations.within(document)
+        for site in (site for passage in document.passages for site in sites_in(passage)):
+            start, end = site.number.start, site.number.end
+            quote = next((q for q in quoted.get(site.passage, ()) if q.start < end and start < q.end), None)
+            if quote is None:
+                yield (
+                    site,
+                    site.link("unlinked") if math.isnan(site.number.value) else self._selectors.link(site),
+                )
+            elif quote.changed_from:
+                yield site, site.link("wrong", [quote.changed_from])
 
 
 def _preferred(links: Iterable[Link | None]) -> Link | None:

@@ -41,10 +41,12 @@ _OPPOSITE = Phrases(r"""
     los(?:s|es|ing) | fail~ | incorrect~
 """)
 _HEADROOM = Phrases("distance | headroom | perfect | ceiling | errors? | mistakes | remaining")
-_AVERAGE = Phrases("""
-    means?(?! pool) | averag~ | avg | median | overall | (?<!mean )pooled | typical~ | across | total | in all
-    altogether
-""")
+_MEDIAN = Phrases("median | typical~")
+_SUM = Phrases("total~ | sum | summed | in all | all | altogether | combined")
+_AVERAGE = Phrases(
+    "means?(?! pool) | averag~ | avg | overall | (?<!mean )pooled | across | total | in all | altogether"
+    f" | {_MEDIAN}"
+)
 
 
 def is_difference(site: Site) -> bool:
@@ -60,7 +62,7 @@ def is_difference(site: Site) -> bool:
     worded = (
         _BEFORE_DIFFERENCE.closes(site.before) and not site.after.startswith(" of the")
     ) or _AFTER_DIFFERENCE.opens(site.after.split(",")[0])
-    return number.unit == "points" or number.signed or worded
+    return number.unit == "points" or (number.signed and not _SHIFT.occurs(site.before)) or worded
 
 
 def is_ratio(site: Site) -> bool:
@@ -68,7 +70,7 @@ def is_ratio(site: Site) -> bool:
         site.number.unit == "times"
         or site.is_share_of_count
         or _RATIO.occurs(site.words)
-        or _OF_ANOTHER.opens(site.after)
+        or (_OF_ANOTHER.opens(site.after) and not site.before.endswith("within "))
     )
 
 
@@ -104,7 +106,11 @@ def complements(site: Site, facts: Iterable[Fact], *, uncued: bool = False) -> I
     close = " ".join([*site.before.split()[-6:], "0", *site.after.split()[:9]])
     is_precise = site.number.has_digits(3) and not site.passage.row and uncued
     if _OPPOSITE.occurs(site.words if site.passage.row else close) or is_precise:
-        yield from (_worked(1 - fact.value, "1 − {}", fact) for fact in facts if 0 <= fact.value <= 1)
+        yield from (complement(fact) for fact in facts if 0 <= fact.value <= 1)
+
+
+def complement(fact: Fact) -> Fact:
+    return _worked(1 - fact.value, "1 − {}", fact)
 
 
 def is_average(site: Site) -> bool:
@@ -112,8 +118,8 @@ def is_average(site: Site) -> bool:
     return _AVERAGE.occurs(words)
 
 
-def summaries(group: Sequence[Fact], *, spread: bool = False) -> Iterator[Fact]:
-    """Of facts of one metric: their mean, median and sum, or the usual measures of their spread."""
+def summaries(group: Sequence[Fact], site: Site) -> Iterator[Fact]:
+    """Of facts of one metric: their mean, their median or sum if it is asked for, or for a ± their spread."""
     if len(group) < 2:
         return
     values, count = [fact.value for fact in group], len(group)
@@ -123,8 +129,10 @@ def summaries(group: Sequence[Fact], *, spread: bool = False) -> Iterator[Fact]:
         for name, value in group[0].labels.items()
         if all(f.labels.get(name) == value for f in group)
     }
-    centres = {"mean": mean, "median": median(values), "sum": mean * count}
-    for name, value in (spreads(deviation, count) if spread else centres).items():
+    centres = {"mean": mean}
+    centres |= {"median": median(values)} if _MEDIAN.occurs(site.sentence) else {}
+    centres |= {"sum": mean * count} if _SUM.occurs(site.sentence) else {}
+    for name, value in (spreads(deviation, count) if site.number.part == "spread" else centres).items():
         yield Fact(f"the {name} of {count} values of {group[0].metric}", shared, value, kind="summary")
 
 

@@ -4,45 +4,65 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
+from typing import NamedTuple
 
 import msgspec
 
-from harness.auditor.claims.phrases import Span
+from harness.auditor.evidence import Fact
 from harness.auditor.passage import Document, Passage
 from harness.results import Results
 
 NESTED = 20  # closing marks that one quotation may hold
 MOST_REMARKS = 200  # each is sought in every paragraph
+_FIGURE = re.compile(r"(\d+(?:\.\d+)?)")
 
 
-def quoted_from(runs: Sequence[Results], document: Document) -> dict[Passage, list[Span]]:
-    """The spans that a run holds word for word, even across sentences.
+class Quoted(NamedTuple):
+    start: int
+    end: int
+    changed_from: Fact | None = None  # if these are digits, and the run has others here
 
-    Its author's words count only in curly quotation marks. Its reasons and notes need none.
-    """
-    spans: dict[Passage, list[Span]] = defaultdict(list)
-    wordy = (msgspec.to_builtins(msgspec.structs.replace(run, metrics=[]), enc_hook=str) for run in runs)
-    verbatim = {" ".join(text.split()) for run in wordy for text in _texts(run)}
-    longest = max(map(len, verbatim), default=0)
-    distinct = dict.fromkeys(remark for run in runs for remark in _remarks(run) if remark and " " in remark)
-    remarks = [" ".join(remark.split()) for remark in islice(distinct, MOST_REMARKS)]
-    for _, block in groupby(document.passages, lambda passage: passage.block):
-        passages = list(block)
-        text = " ".join(passage.text for passage in passages)
-        found = [(at, at + len(remark)) for remark in remarks if (at := text.find(remark)) >= 0]
-        for opening in re.finditer("“", text):
-            closings = re.compile("”").finditer(text, opening.end(), opening.end() + longest + 1)
-            ends = [
-                end.start()
-                for end in islice(closings, NESTED)
-                if text[opening.end() : end.start()] in verbatim
-            ]
-            found += [(opening.end(), ends[-1])] if ends else []
-        start = 0
-        for passage in passages if found else ():
-            spans[passage] = [(first - start, last - start) for first, last in found]
-            start += len(passage.text) + 1
-    return spans
+
+class Quotations:
+    """Its author's words count only in curly quotation marks. Its reasons and notes need none."""
+
+    def __init__(self, runs: Sequence[Results]) -> None:
+        wordy = (msgspec.to_builtins(msgspec.structs.replace(run, metrics=[]), enc_hook=str) for run in runs)
+        self._verbatim = {" ".join(text.split()) for run in wordy for text in _texts(run)}
+        self._longest = max(map(len, self._verbatim), default=0)
+        remarks = dict.fromkeys(text for run in runs for text in _remarks(run) if text and " " in text)
+        self._remarks: dict[str, list[str]] = defaultdict(list)  # by their words, with any figures
+        for remark in (" ".join(text.split()) for text in islice(remarks, MOST_REMARKS)):
+            self._remarks[_FIGURE.pattern.join(map(re.escape, _FIGURE.split(remark)[::2]))].append(remark)
+
+    def within(self, document: Document) -> dict[Passage, list[Quoted]]:
+        """A quotation may run across sentences. A changed figure comes before the remark that holds it."""
+        spans: dict[Passage, list[Quoted]] = defaultdict(list)
+        for _, block in groupby(document.passages, lambda passage: passage.block):
+            passages = list(block)
+            text = " ".join(passage.text for passage in passages)
+            found, offset = [*self._in_marks(text), *self._repeated(text)], 0
+            for passage in passages if found else ():
+                spans[passage] = [Quoted(start - offset, end - offset, fact) for start, end, fact in found]
+                offset += len(passage.text) + 1
+        return spans
+
+    def _in_marks(self, text: str) -> Iterator[Quoted]:
+        for start in (opening.end() for opening in re.finditer("“", text)):
+            closings = islice(re.compile("”").finditer(text, start, start + self._longest + 1), NESTED)
+            if ends := [end.start() for end in closings if text[start : end.start()] in self._verbatim]:
+                yield Quoted(start, ends[-1])
+
+    def _repeated(self, text: str) -> Iterator[Quoted]:
+        for pattern, remarks in self._remarks.items():
+            for found in re.finditer(pattern, text):
+                figures = _FIGURE.findall(remarks[0]) if found[0] not in remarks else []
+                for group, figure in enumerate(figures, 1):
+                    if found[group] != figure:
+                        yield Quoted(
+                            *found.span(group), Fact(f"the figure in “{remarks[0]}”", {}, float(figure))
+                        )
+                yield Quoted(*found.span())
 
 
 def _remarks(run: Results) -> Iterator[str | None]:

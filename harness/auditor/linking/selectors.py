@@ -106,22 +106,20 @@ class SelectorLinker:
         passage, header = site.passage, site.header.removesuffix(" now")
         cells = [cell for cell in passage.row[:LABEL_CELLS] if cell is not passage]
         column = "value" if _INTERVAL_COLUMN.fullmatch(header) or header == "n" else header
-        if judged := self._by_criterion.get((passage.row[0].text, column)):
-            return judged if column != "remarks" or site.number.out_of else []
         caption = self._labels(passage.lead_in)
+        # A table under labels is one of metrics, even where a gate is named after one.
+        if not caption and (judged := self._by_criterion.get((passage.row[0].text, column))):
+            return judged if column != "remarks" or site.number.out_of else []
         by_row = {cell.column_header: cell.text for cell in cells if cell.code or cell.column == 0}
         labels = caption | {name: text for name, text in by_row.items() if name in self._label_names}
         if header in ("rows", "pairs", "groups") and "Set" in by_row:
             return self._metrics.select(header, {"set": by_row["Set"]})
         selector = passage.row[0].text if column == "value" else passage.column_header
-        is_spelled_out = caption or "{" in selector or "_" in selector
-        facts = self._selected(selector, labels) if is_spelled_out else []
-        return (
-            facts
-            if len({(id(fact.run), fact.name) for fact in facts}) == len({id(fact.run) for fact in facts})
-            and (caption or "{" in selector or labels)
-            else []
-        )
+        if not (caption or "{" in selector or ("_" in selector and labels)):
+            return []
+        facts = self._selected(selector, labels)
+        is_one_a_run = len({(id(f.run), f.name) for f in facts}) == len({id(f.run) for f in facts})
+        return facts if is_one_a_run else []
 
     def _selected(self, selector: str, labels: Wanted) -> list[Fact]:
         if selector in self._metrics or not (parts := _SELECTOR.fullmatch(selector)):

@@ -38,8 +38,9 @@ _BY_CHANCE = Phrases(
 )
 _IS_CHANCE = Phrases(r"(?:is|being|would be|means|for|by|=) (?:pure )?(?:chance|a coin|perfect) | chance")
 _BEST_LAYER = Phrases("""
-    (?:best|peak|chosen|selected|winning|entry) layer(?:(?: \\w+){0,5}? (?:is|was))?(?: layer)?
-    (?:peak~|best|highest|strongest) (?:is |was )?at layer | (?:chose|picked|selected|settled on) layer
+    (?:best|peak|chosen|selected|winning|entry) (?:layer|depth)(?:(?: \\w+){0,5}? (?:is|was|:))?(?: layer)?
+    (?:peak~|best|highest|strongest) (?:is |was )?at layer
+    (?:chose|picked|selected|settled on|\\w+ed for) layer
 """)
 _WAS_CHOSEN = Phrases("(?:was|is) (?:the )?(?:chosen|picked|selected|best|winner) | won")
 _NOT_THE_BEST = Phrases(
@@ -64,6 +65,9 @@ def is_setting(number: Number, passage: Passage, plain: str) -> bool:
             _BEFORE_HALF.closes(before) or re.match(" (?:of|the|its) ", after)
         )
         return loose or _LOOSE_HALF.search(before) is not None or _is_ordinal(number, after)
+    is_pronoun = before.endswith(("every ", "each ", "any ", "single ")) or re.match(r" of \d+%", after)
+    if number.text.lower().startswith("one") and is_pronoun:
+        return True
     if number.in_words and number.value == 0:
         return True  # how near to nothing is for the wording rules
     if _NOT_MEASURED.opens(after.lstrip("-")) and after[:1] in " -" and number.part != "spread":
@@ -125,9 +129,8 @@ def is_label_cell(passage: Passage, numbers: list[Number]) -> bool:
         return False
     header = re.sub(r" ?\(.*", "", folded(passage.column_header[:200]))
     first = passage.column == 0 and len(passage.row) > 1 and len(passage.text.partition(".")[2]) < 2
-    return (
-        (first and not numbers[0].unit) or SETTINGS.fills(header) or _NUMBERED.fills(header) or header == "#"
-    )
+    numbers_rows = numbers[0].whole and (_NUMBERED.fills(header) or header == "#")
+    return (first and not numbers[0].unit) or SETTINGS.fills(header) or numbers_rows
 
 
 def _around(number: Number, plain: str) -> tuple[str, str]:

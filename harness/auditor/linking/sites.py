@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
+from harness.auditor.claims.metric_words import ROWS
 from harness.auditor.claims.phrases import Phrases, Span, folded
 from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
@@ -37,12 +38,18 @@ _CLAUSE_END = re.compile(
 _NEXT_IN_LIST = re.compile(r",? and |, | ?[/→] ?| (?:vs\.?|versus|against) ")
 _ASIDE = Phrases("""
     than | unlike | versus | vs | except | apart from | besides | excluding | compared (?:to|with) | like | as
-    not | beat~ | outperform~ | ahead of | behind | trail~ | over | above | below
+    not | beat~ | los(?:t|es|ing) to | outperform~ | ahead of | behind | trail~ | over | above | below
     (?:built|fitted|trained|learn~)(?: from)?
 """)
 _FILLERS = re.compile(r"(?: (?:on|for|in|at|with|the|that|of|an?|its|all|\d+|sentence|small))* $")
 _NOUN = re.compile(r"[ -](?!(?:and|or|to|on|in|at|for|vs|with|against|after|before|under)\b)[a-z]")
 _COUNT_AND_BRACKET = re.compile(r"(?<![.\d])\d+ (?:[a-z]+ )?\($")
+_NO_SUBJECT = re.compile(
+    r"(?:^|[,;:] |\b(?:and|but|that|because) )(?:no|none of|neither|not one|not a single) "
+    r"(?!(?:more|less|fewer|lower|higher) than)(?:(?!and |with |at )[\w']+ ){2,12}$"
+)
+_TO_A_VALUE = re.compile(r"\b(?:at|to|by|around|about) $")
+_COUNTABLE = Phrases(rf"(?:\w+ )?(?:{ROWS}|layers?|directions|groups|folds|of)")
 _MADE_FROM = re.compile(r" (?:built|trained|fitted|derived|based|tuned)\b")
 
 
@@ -127,6 +134,11 @@ class Site:
         counts = number.in_words or self.claims_layer or _NOUN.match(self.plain, number.end) is not None
         return number.whole and number.out_of is None and counts
 
+    @cached_property
+    def is_of_none(self) -> bool:
+        """Whether nothing is said to reach it, as in "no layer recovers half"."""
+        return not self.number.whole and _NO_SUBJECT.search(self.earlier) is not None
+
     @property
     def opens_cell(self) -> bool:
         """Whether it is what a table's cell shows, rather than a remark in one."""
@@ -135,7 +147,13 @@ class Site:
     @property
     def is_given_as_value(self) -> bool:
         """As in "a KL of 0", where a whole number counts nothing."""
-        return self.before.endswith((" of ", " was ", " is ", "= ", "=", ": ")) and not self.is_count
+        if self.is_count:  # "from 40 to 14 years"
+            return (
+                not self.number.in_words
+                and _TO_A_VALUE.search(self.before) is not None
+                and not _COUNTABLE.opens(self.after)
+            )
+        return self.before.endswith((" of ", " was ", " is ", "= ", "=", ": "))
 
     @property
     def is_share_of_count(self) -> bool:
@@ -161,6 +179,9 @@ def sites_in(passage: Passage) -> list[Site]:
         is_result = not (label or (names_row and number.whole) or is_setting(number, passage, plain))
         if is_layer or is_result or number.end in passage.bindings:
             sites.append(Site(passage, number, plain, claims_layer=is_layer))
+    for site in sites:
+        if site.number.relation == "above" and site.is_of_none:
+            site.number.relation = "below"
     # A count, as in "on six pairs", is part of what another number is about; an interval, of its head.
     results = [site for site in sites if not site.is_count and not site.number.of_interval]
     cuts = [_cut(plain, first.number, second.number) for first, second in pairwise(results)]

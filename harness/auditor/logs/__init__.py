@@ -18,11 +18,11 @@ _NEVER_EVIDENCE = {"_ledger", "_store", "__pycache__", "node_modules", "site-pac
 
 def read_evidence(paths: Sequence[Path]) -> Evidence:
     """A file that cannot be read is noted and passed over, unless no other can be read."""
-    evidence = Evidence()
+    evidence, runs = Evidence(), {}
     for path, name in _files(paths, evidence).values():
         try:
             if is_results(path):
-                evidence.runs.append(read_results(path))
+                runs[path] = read_results(path)
             else:
                 evidence.logged += READERS[path.suffix.lower()](path, name, evidence.unread)
             evidence.files += 1
@@ -33,6 +33,12 @@ def read_evidence(paths: Sequence[Path]) -> Evidence:
             raise InputError(Problem(str(path), message, "name only the logs that the write-up is about"))
     if not evidence.files:
         raise InputError(*evidence.unread)
+    judged = {run.name for run in runs.values() if run.mode != "exploratory"}
+    for path, run in runs.items():
+        is_superseded = (
+            run.mode == "exploratory" and run.name in judged and {path, path.parent}.isdisjoint(paths)
+        )
+        (evidence.pilots if is_superseded else evidence.runs).append(run)
     evidence.logged += over_repeats(evidence.logged)
     return evidence
 

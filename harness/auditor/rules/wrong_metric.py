@@ -27,7 +27,7 @@ def check(review: Review) -> Iterator[Finding]:
             yield Finding(
                 f"{link.number.text} is the value of {actual.name}, which is not what the words name",
                 f"write {link.correction}, or {advice}" if link.facts else advice,
-                [str(fact) for fact in (*link.facts, actual)],
+                [review.evidence.cite(fact) for fact in (*link.facts, actual)],
                 link.passage,
                 link.span,
             )

@@ -24,10 +24,11 @@ def check(review: Review) -> Iterator[Finding]:
     for link in review.links:
         if link.status == "wrong" and not link.instead:
             fault = "has the wrong sign" if link.wrong_sign else "is not the logged value"
+            meant = link.facts[0].formula or link.facts[0].metric
             yield Finding(
-                f"{link.number.text} {fault}: {link.facts[0].metric} is {link.correction}",
+                f"{link.number.text} {fault}: {meant} is {link.correction}",
                 f"write {link.correction}, or say what else {link.number.text} is",
-                [str(fact) for fact in link.facts],
+                [review.evidence.cite(fact) for fact in link.facts],
                 link.passage,
                 link.span,
             )

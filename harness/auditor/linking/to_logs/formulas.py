@@ -36,5 +36,7 @@ class Formulas:
             found = self._found[cell] = {}
             for (first, a), (second, b) in permutations(shown.items(), 2):
                 found |= {(first, second, name): fact for name, fact in derived.of_pair(a, b).items()}
-            found |= {fact.metric.split()[1]: fact for fact in derived.summaries(list(shown.values()))}
+            found |= {
+                fact.metric.split()[1]: fact for fact in derived.summaries(list(shown.values()), cell.site)
+            }
         return self._found[cell]

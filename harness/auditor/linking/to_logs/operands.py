@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
@@ -31,7 +31,7 @@ def from_cells(cell: LogContext, table: TableMap) -> list[Fact]:
     ]
     worked = list(derived.from_pairs(site, pairs))
     if derived.is_average(site):
-        worked += [*derived.summaries(row), *derived.summaries(table.above(cell))]
+        worked += [*derived.summaries(row, site), *derived.summaries(table.above(cell), site)]
     return _matching(cell, worked)
 
 
@@ -62,13 +62,13 @@ def from_facts(
     is_spread = site.number.part == "spread"
     for group in _groups(context, logs):
         if group[0].kind == "flag" or is_spread or derived.is_average(site) or site.passage.row:
-            worked += derived.summaries(group, spread=is_spread)
+            worked += derived.summaries(group, site)
     if derived.is_average(site):
         records = [
             [other for other in logs.record_of(fact) if other.labels == fact.labels] + [fact]
             for fact in named[:3]
         ]
-        worked += [mean for group in [beside, *records] for mean in islice(derived.summaries(group), 1)]
+        worked += [mean for group in [beside, *records] for mean in derived.summaries(group, site)]
     for fact in named if is_spread else ():
         spreads = (
             derived.spreads(fact.value, fact.n) if fact.labels.get("#summary") == "sd" and fact.n else {}
@@ -82,7 +82,7 @@ def from_facts(
 def nearest_mean(context: LogContext, logs: LogIndex) -> list[Fact]:
     """For a number that is given as an average, the mean that it is closest to, if one is close."""
     groups = _groups(context, logs) if derived.is_average(context.site) else ()
-    means = [mean for group in groups for mean in islice(derived.summaries(group), 1)]
+    means = [mean for group in groups for mean in derived.summaries(group, context.site)]
     return [
         mean
         for mean in context.printed.nearest_first(means)[:1]

@@ -7,7 +7,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from harness.auditor.claims.mention import Mention
+from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.topic import Distance
+from harness.auditor.evidence import Fact
 from harness.auditor.linking.matching import Printed
 from harness.auditor.linking.sites import Site
 from harness.auditor.linking.surroundings import REACH
@@ -16,17 +18,29 @@ from harness.results import Label
 
 Features = frozenset[Hashable]
 
-_ENDS_A_CHANGE = re.compile(r"(?:f[ae]ll|drop|shr[aiu]nk|down|reduc|cut|r[io]s)\w*(?: \w+){0,3} to $")
+_ENDS_A_CHANGE = re.compile(
+    r"(?:f[ae]ll|drop|shr[aiu]nk|down|reduc|cut|r[io]s)\w*(?: \w+){0,3} to (?:\w+ (?:than )?)?$"
+)
+_SAME_ROWS = Phrases("""
+    (?<=[a-z] )(?<!still )(?<!and )(?<!but )(?<!that )there
+    on (?:the same|that|this|these|those) (?!amplitude|layer)[a-z]+
+""")
+_REFERS_BACK = Phrases(f"""
+    {_SAME_ROWS} | here | its | they | them | their | these | those | same | corresponding~ | too
+    (?:at|for|in) (?:that|this) | ^it | ^that
+""")
 _JOINS = re.compile(r"(?:'s)?(?: (?:of|is|was)| ?[=:<≈])? ?")
 _IN_PERCENT = re.compile(r"%|percent|points|\bpp\b")
 _PRECEDENCE = {"pair": 0, "metric": 1, "label": 2, "set": 3, "layer": 5, "step": 6}  # any other is 4
 
 
 class RunContext:
-    def __init__(self, site: Site, words: RunWords, given: Sequence[Mention] = ()) -> None:
-        """`given` is what the rest of a table's column shows."""
+    def __init__(
+        self, site: Site, words: RunWords, given: Sequence[Mention] = (), last: Fact | None = None
+    ) -> None:
+        """`given` is what the rest of a table's column shows, and `last` what the number just before was."""
         number = site.number
-        self.site = site
+        self.site, self._words, self.last = site, words, last
         in_percent = number.unit == "points" or (not number.unit and _IN_PERCENT.search(site.header))
         self.printed = Printed(number, (1, 100) if in_percent else (number.scale,))
         self.near: dict[Distance, list[Mention]] = {distance: [] for distance in Distance}
@@ -45,8 +59,15 @@ class RunContext:
         ):
             caption = words.mentions(site.passage.lead_in[-REACH:], number.whole, is_share)
             given = [*given, *(m for m in caption if m.dimension == "metric" and not is_vague(m))]
+        if last and "set" in last.labels and not site.passage.row and _SAME_ROWS.occurs(site.words):
+            named = self.values("set", Distance.SENTENCE) or self.carried("set")
+            if not named or last.labels["set"] in named:
+                given = [Mention("set", frozenset([last.labels["set"]]), 0, 0)]
         self.near[Distance.OWN] += given
         self.firm += given
+
+    def beside(self, other: Site) -> "RunContext":
+        return RunContext(other, self._words)
 
     def mentions(self, dimension: str, within: Distance) -> list[Mention]:
         layers = (mentions for distance, mentions in self.near.items() if distance <= within)
@@ -54,6 +75,19 @@ class RunContext:
 
     def values(self, dimension: str, within: Distance) -> set[Label]:
         return {value for mention in self.mentions(dimension, within) for value in mention.values}
+
+    def carried(self, dimension: str) -> set[Label]:
+        """Where its sentence leaves this label open: what "there" or "they" means, or its heading's."""
+        if self.mentions(dimension, Distance.SENTENCE):
+            return set()
+        paragraph = [text for distance, text in self.site.context if distance <= Distance.PARAGRAPH]
+        for text in paragraph if _REFERS_BACK.occurs(self.site.sentence) else ():
+            if values := _singled_out(self._words.mentions(text), dimension):
+                return values
+        is_headed = any(m.dimension == dimension and m.by == "name" for m in self.near[Distance.HEADING])
+        if is_headed and not self.mentions(dimension, Distance.PARAGRAPH):
+            return _singled_out([*self.near[Distance.HEADING], *self.near[Distance.SECTION]], dimension)
+        return set()
 
     def firm_in(self, dimension: str) -> list[Mention]:
         return [mention for mention in self.firm if mention.dimension == dimension]
@@ -113,7 +147,9 @@ class RunContext:
             if own or mention.dimension != "stage":
                 self.near[Distance.OWN if own else Distance.SENTENCE].append(mention)
             in_clause = in_turn or site.clause[0] <= mention.start < site.clause[1]
-            if own and in_clause and not site.is_aside(mention.start, mention.end):
+            # One label cannot be that of every number in a list.
+            is_shared = mention.dimension == "label" and not in_turn and len(site.in_list) > 1
+            if own and in_clause and not is_shared and not site.is_aside(mention.start, mention.end):
                 self.firm.append(mention)
 
     def _read_role(self) -> None:
@@ -133,6 +169,10 @@ class RunContext:
             self.firm = [mention for mention in self.firm if mention.dimension not in ("stage", "label")]
             own = [mention for mention in self.near[Distance.OWN] if mention.dimension != "stage"]
             self.near[Distance.OWN] = [*own, Mention("stage", stage, number.start, number.end, "role")]
+            if number.is_share and not number.part:  # "it shrank to a sixth"
+                self.near[Distance.OWN].insert(
+                    0, Mention("metric", frozenset(["kept_gap"]), number.start, number.end, "role")
+                )
 
     def _has_own_subject(self) -> bool:
         """Whether its own words are more than a metric and a stage, as they are not in "and 0.72 after"."""
@@ -152,6 +192,11 @@ class RunContext:
         lists = {name: list(found.values()) for name, found in named.items() if len(found) == len(numbers)}
         turn = numbers.index(self.site.number)
         return {name: found[turn] for name, found in lists.items()} if len(lists) == 1 else {}
+
+
+def _singled_out(mentions: Iterable[Mention], dimension: str) -> set[Label]:
+    sure = (m for m in mentions if m.dimension == dimension and (m.by == "name" or len(m.values) == 1))
+    return {value for mention in sure for value in mention.values}
 
 
 def features(dimension: str, values: Iterable[Label | None]) -> Features:

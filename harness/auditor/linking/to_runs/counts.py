@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from harness.auditor.claims.metric_words import RANDOM, ROWS
+from harness.auditor.claims.metric_words import RANDOM, ROWS, SHUFFLES
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.stance import frame, is_negated
+from harness.auditor.claims.terms import stem
 from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.sites import Site
@@ -26,16 +27,27 @@ _PLANNED = {
         ".random.count",
         ".shuffles",
     ),
+    Phrases(rf"(?:\w+ )?(?:directions|vectors) .. (?:{RANDOM}|{SHUFFLES}) | (?:{SHUFFLES}) (?!label)\w+s"): (
+        ".random.count",
+        ".shuffles",
+    ),
     Phrases("(?:label |random )?(?:shuffles|permutations|shufflings)"): (".shuffles", ".random.count"),
     Phrases("folds?"): (".folds",),
     Phrases("candidate layers | candidates"): ("layer.from",),
 }
 _TAKES_A_SIZE = (
     "on|from|over|across|with|using|used|has|had|holds?|contains?|compris~|there are|there were|of|all|n ?="
+    r"|ran|wrote|t(?:ake|ook)|made|built|(?:we|i) (?!dropp|exclud|remov|discard|add)\w+ed"
 )
 _GIVES_A_SIZE = Phrases(f"(?:{_TAKES_A_SIZE})(?: (?:the|our|my|all|only|just|a set of))* | ^the | ^our")
-_TOGETHER = Phrases("total | all | both | together | combined | split | divided | of the \\d+ | other | rest")
-_NEXT_TIME = Phrases("use | try | draw | next | (?:real|full) run")
+_MAKES_A_DIRECTION = Phrases(
+    "(?:direction|vector) .. (?:from|on) | (?:built|estimated|derived|computed) .. (?:direction|vector) from"
+)
+_HAS = re.compile(r"(?: ha[sd]| holds| contain(?:s|ed)|:) $")
+_TOGETHER = Phrases(
+    "total | all | both | together | combined | split | divided | of the \\d+ | other | rest | of which"
+)
+_NEXT_TIME = Phrases("use | try | draw | next | re ?run | repeat | (?:real|full) run")
 _UNITS = Phrases(
     "cents | dollars | euros | logits | nats | bits | tokens | words | seconds | degrees | times | layers"
 )
@@ -75,7 +87,11 @@ def _tallies_meant(site: Site, context: RunContext, facts: RunFacts) -> list[Fac
     # "Of the criteria, 1 of 2 passed."
     is_about_them = number.out_of is not None and _verdict(after[:12]) and _JUDGMENTS.closes(site.before)
     if counts_judgments or is_about_them or _JUDGMENTS.search(number.text.lower()):
-        kinds = ("gates",) if "gate" in site.before[-12:] + after else ("criteria",)
+        kinds = (
+            ("gates",)
+            if "gate" in (counts_judgments[0] if counts_judgments else site.before[-12:] + number.text)
+            else ("criteria",)
+        )
         tallies = [tally for tally in facts.tallies if tally.metric in (*kinds, "criteria and gates")]
         if verdict := _verdict(after) or (number.out_of is not None and _verdict(site.before[-25:])):
             return _with_verdict(tallies, verdict, totals=number.out_of is None)
@@ -178,7 +194,7 @@ def _link_planned(site: Site, facts: RunFacts) -> Link | None:
             some = not _GIVES_A_SIZE.closes(site.before) and not site.before.endswith(
                 ("against ", "beat ", "beats ", "than ")
             )
-            is_future = frame(site.earlier) or _NEXT_TIME.occurs(site.before)
+            is_future = frame(site.earlier) or _NEXT_TIME.occurs(site.earlier)
             if (
                 planned
                 and not is_future
@@ -201,34 +217,45 @@ def _link_size(site: Site, context: RunContext, facts: RunFacts) -> Link | None:
         if _PAIRS.opens(noun)
         else facts.sizes
     )
-    reach = number.end + len(re.split(r"[,;:(]| and | to ", site.after)[0])
+    reach = number.end + len(re.split(r"[,;:()]| and | or | to ", site.after)[0])
     sets = [
         m for m in context.firm_in("set") if m.by != "count" and (in_cell or number.end <= m.start < reach)
     ]
+    has_it = _HAS.search(site.before) is not None  # "The long set had 24 pairs."
+    sets = sets or [
+        m for m in context.firm_in("set") if has_it and m.end <= number.start and len(m.values) == 1
+    ]
+    sets = [mention for mention in sets if mention.by == "name"] or sets
     named = {value for mention in sets for value in mention.values}
+    is_source = not named and _MAKES_A_DIRECTION.closes(site.before) and facts.sources
+    named = facts.sources if is_source else named
     meant = [size for size in sizes if size.labels["set"] in named] or sizes
     right = [
         size
         for size in sizes + _parts_and_sums(sizes, site)
         if abs(size.value - number.value) <= number.slack
     ]
-    sure = in_cell or (any(mention.by == "name" for mention in sets) and not _OTHER_ROWS.opens(noun))
+    is_named = any(mention.by == "name" for mention in sets) and not _OTHER_ROWS.opens(noun)
+    sure = in_cell or is_source or is_named or (has_it and sets)
     if right and (
         not sure or any(size in meant or size.labels.get("set") in named | {None} for size in right)
     ):
         return site.link("confirmed", right)
     plural = _PLURAL.search(noun)
-    in_plan = plural is not None and number.value >= 20 and f" {plural[0].split()[-1]}" in facts.plan_words
+    in_plan = plural is not None and number.value >= 20 and stem(plural[0].split()[-1]) in facts.plan_terms
     counts_rows = is_n or _PAIRS.opens(noun) or _ROWS.opens(noun) or (sets and number.value > 9) or in_plan
     earlier = site.earlier
-    is_other = frame(earlier) is not None or re.search(
-        r"\b(?:each|per|every|folds?)\b", earlier + site.after[:30]
+    is_other = (
+        frame(earlier) is not None
+        or re.search(r"\b(?:each|per|every|folds?)\b", earlier + site.after[:30]) is not None
+        or any(fact.value == number.value for fact in facts.settings)
     )
     if not (counts_rows and meant) or is_other or number.relation != "equals" or number.value < 3:
         return None
     if (
         in_cell
         or _GIVES_A_SIZE.closes(site.before)
+        or (has_it and sets)
         or (sets and number.value > max(size.value for size in meant))
     ):
         return site.link("wrong", sorted(meant, key=lambda size: abs(size.value - number.value)), right)
@@ -242,6 +269,7 @@ def _parts_and_sums(sizes: Sequence[Fact], site: Site) -> list[Fact]:
     ]
     for unit in ("rows", "pairs"):
         whole = [size for size in sizes if size.metric == unit and len(size.labels) == 1 and size.value]
-        groups = [*combinations(whole[:12], 2), whole] if _TOGETHER.occurs(site.sentence) else [whole]
+        some = [*combinations(whole[:12], 2), *combinations(whole[:8], 3)]
+        groups = [*some, whole] if _TOGETHER.occurs(site.sentence) else [whole]
         worked += [Fact(f"{unit} of several sets", {}, sum(size.value for size in group)) for group in groups]
     return worked

@@ -5,14 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from typing import Any
 
-from harness.auditor.claims.outline import Outline, entries
-from harness.auditor.claims.phrases import folded
+from harness.auditor.claims.outline import Outline, entries, listed_in
+from harness.auditor.claims.terms import terms
 from harness.auditor.evidence import LARGEST, Fact, measured
 from harness.auditor.numbers import read_numbers
 from harness.results import Criterion, Label
 
 AFTER = "_after"
 READINGS = {"mean", "gap", "shift", "patched", "random_shift", "slope"}  # in the readout's own units
+COUNTED = frozenset({"flipped", "no_effect", "leaks", "chosen_layer", "best_layer", "entry_layer"})
 STAGED = {"mean", "gap", "auc", "answer_mass", "readable"}  # each has a twin that ends in AFTER
 
 
@@ -34,8 +35,12 @@ class RunFacts:
         values = {(fact.metric, fact.value) for fact in logged} if self.judged else set()
         # With `abs` or `minus`, the value that was judged is no metric's own.
         self.judged_only = [fact for fact in self.judged if (fact.metric, fact.value) not in values]
-        self.plan_words = folded(str(outline.results.plan))
+        self.plan_terms = set(terms(str(outline.results.plan)))
         self.lines = list(self._lines())
+        self.is_amended = bool(outline.results.amendments)
+        self.sources: set[Label] = {
+            name for entry in outline.directions.values() for name in listed_in(entry, "set")
+        }
         self.earlier = list(self._earlier())
         self.sizes = list(self._sizes())
         self.settings = list(_numbers_in(outline.results.plan, "plan")) + list(self._timings())
@@ -60,8 +65,8 @@ class RunFacts:
                 if isinstance(choice, dict)
                 else metric
             )
-        if metric in READINGS and step in self._unbounded:
-            facets["unit"] = "reading"
+        is_reading = metric in READINGS and step in self._unbounded
+        facets["form"] = "reading" if is_reading else "count" if metric in COUNTED else "share"
         if metric in STAGED:
             facets["stage"] = "after" if fact.metric.endswith(AFTER) else "before"
         return facets | fact.labels | {"metric": metric}
@@ -176,18 +181,22 @@ def _shares_of_gap(logged: list[Fact]) -> Iterator[Fact]:
     for group in by_labels.values():
         labels, run = next((fact.labels, fact.run) for fact in group.values())
         value = {name: fact.value for name, fact in group.items()}
+        worked = []
         if "mean" in value and "mean_after" in value and "shift" not in value:
-            yield Fact("shift", labels, value["mean_after"] - value["mean"], run=run, kind="summary")
-        kept = [value["gap_after"] / value["gap"]] if value.get("gap") and "gap_after" in value else []
-        kept = [value["kept_gap"]] if "kept_gap" in value else kept
-        for name, other in (
-            ("kept_gap", value.get("removed_gap")),
-            ("removed_gap", kept[0] if kept else None),
-        ):
-            shares = ([] if other is None else [1 - other]) + (kept if name == "kept_gap" else [])
-            for share in shares:
-                if abs(share - value.get(name, float("inf"))) > 1e-4:
-                    yield Fact(name, labels, share, run=run, kind="summary")
+            worked.append(("shift", "mean_after − mean", value["mean_after"] - value["mean"]))
+        if "kept_gap" in value:
+            worked.append(("removed_gap", "1 − kept_gap", 1 - value["kept_gap"]))
+        elif value.get("gap") and "gap_after" in value:
+            kept = value["gap_after"] / value["gap"]
+            worked += [
+                ("kept_gap", "gap_after / gap", kept),
+                ("removed_gap", "1 − gap_after / gap", 1 - kept),
+            ]
+        if "removed_gap" in value:
+            worked.append(("kept_gap", "1 − removed_gap", 1 - value["removed_gap"]))
+        for metric, formula, result in worked:
+            if abs(result - value.get(metric, math.inf)) > 1e-4:
+                yield Fact(metric, labels, result, run=run, kind="summary", formula=formula)
 
 
 def _numbers_in(entry: Any, path: str, depth: int = 0) -> Iterator[Fact]:

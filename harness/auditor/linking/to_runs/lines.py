@@ -11,6 +11,7 @@ from harness.auditor.linking.assertion import is_asserted
 from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_runs.context import RunContext
 from harness.auditor.linking.to_runs.facts import RunFacts
+from harness.auditor.linking.to_runs.words import KEPT_OR_REMOVED
 
 _LINE = Phrases("""
     (?:pass )?lines? | bars? | thresholds? | cut ?offs? | limits? | floor | ceiling | cap | targets?
@@ -23,6 +24,8 @@ AT_A_LINE = Phrases(f"""
     cross~ | includ~ | span~ | than | sealed | committed | alpha | rule | minimum | maximum | budget | level
     goal | bounds? | shy of
 """)
+_MOVED = Phrases("relax~ | revis~ | loosen~ | tighten~ | (?:was|were|we|i) (?:amended|lowered)")
+_OLD_LINE = Phrases(f"(?:original|old|initial|first|earlier) (?:criterion|plan|{_LINE})")
 _LINE_FILLERS = re.compile(r"(?: (?:of|was|is|at|least|most|a|the|set|to))*:? \(?$")
 _EARLIER = re.compile(
     r"\b(?:amend|original|first|earlier|initial|previous|before|old\b|had\b|was\b|from\b)", re.I
@@ -43,21 +46,35 @@ def from_the_plan(context: RunContext, facts: RunFacts) -> Iterator[Fact]:
         site.number.is_bound
         or (goes_on and site.before.endswith("and "))
         or AT_A_LINE.occurs(close)
+        or (len(site.passage.row) > 1 and site.passage.column == 0)
+        or _MOVED.occurs(site.sentence)
         or not is_asserted(site)
     ):
         yield from facts.lines
-        yield from derived.complements(site, facts.lines)
+        yield from derived.complements(site, [line for line in facts.lines if line.metric in KEPT_OR_REMOVED])
     near = [site.sentence, *(text for distance, text in site.context if distance <= Distance.HEADING)]
-    if facts.earlier and any(map(_EARLIER.search, near)):
+    if facts.earlier and (any(map(_EARLIER.search, near)) or _MOVED.occurs(site.sentence)):
         yield from (
-            fact for fact in facts.earlier if fact.labels or not context.sharp or _LINE.occurs(site.sentence)
+            fact
+            for fact in facts.earlier
+            if fact.labels or not context.sharp or _LINE.occurs(site.sentence) or _MOVED.occurs(site.sentence)
         )
     for fact in facts.settings if not context.sharp or _LINE.occurs(close) else ():
         key = fact.metric.rpartition(".")[2]
-        if re.search(_SETTING_WORDS.get(key, re.escape(key[:5])), site.sentence):
+        if key != "from" and re.search(_SETTING_WORDS.get(key, re.escape(key[:5])), site.sentence):
             yield fact
             if key == "share":
                 yield Fact(f"1 − {fact.metric}", {}, 1 - fact.value)
+
+
+def recalled(context: RunContext, facts: RunFacts) -> list[Fact]:
+    """The pass lines with its value, where its sentence speaks of a line, or of no metric."""
+    site = context.site
+    is_open = not (
+        context.mentions("metric", Distance.SENTENCE) or context.firm_in("set") or site.passage.row
+    )
+    is_recalled = is_open or _LINE.occurs(site.earlier)
+    return [line for line in facts.lines if is_recalled and context.printed.is_exactly(line.value)]
 
 
 def is_a_line(site: Site) -> bool:
@@ -65,7 +82,12 @@ def is_a_line(site: Site) -> bool:
     return re.search(r"\b(?:line|threshold|limit|bar|cut ?off|criterion) of $", site.before) is not None
 
 
-def lines_meant(context: RunContext, facts: RunFacts) -> list[Fact]:
+def is_an_old_line(site: Site, facts: RunFacts) -> bool:
+    """Whether it is given as what an amended plan once asked, which other tools' runs do not keep."""
+    return facts.is_amended and _OLD_LINE.occurs(site.before)
+
+
+def meant(context: RunContext, facts: RunFacts) -> list[Fact]:
     """The pass lines of the metric, if the number is given as one."""
     site = context.site
     before = _LINE_FILLERS.sub("", site.before)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import combinations
 
+from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
@@ -24,6 +25,10 @@ _COMPARABLE = (
     {"shift", "gap"},
 )
 _FIXED_LEVELS = (Fact("chance", {}, 0.5), Fact("a perfect score", {}, 1))
+_TWO_THINGS = Phrases(r"""
+    than | between | differen~ | swing | spread | range | span~ | apart | more | less | extra
+    \w{3,}(?<!low)er
+""")
 _AT_AN_END = re.compile(r"interval|\bci\b|bound|\bend\b|as (?:low|high)")
 
 
@@ -54,10 +59,11 @@ class Operands:
             fine_first = sorted(
                 near - {"stage", "step"}, key=lambda name: (name not in ("pair", "layer"), name)
             )
-            # The embedder has no pooling, and is compared with the probe under any.
+            # The embedder has no pooling and a gap no label, yet each is compared under any.
             wishes += [
                 features(
-                    name, [*context.values(name, distance), *[None] * (name in ("pooling", "amplitude"))]
+                    name,
+                    [*context.values(name, distance), *[None] * (name in ("pooling", "amplitude", "label"))],
                 )
                 for name in fine_first
             ]
@@ -90,9 +96,11 @@ class Operands:
         pairs = []
         for pair in self._pairs():
             first, second = map(self._facts.facets, pair)
-            differing = _differing(first, second) or set()
-            if differing and all({first[name], second[name]} <= named.get(name, set()) for name in differing):
+            apart = differing(first, second) or set()
+            if apart and all({first[name], second[name]} <= named.get(name, set()) for name in apart):
                 pairs.append(pair)
+        if self._context.site.number.unit == "times":
+            pairs = [pair for pair in pairs if self._facts.facets(pair[0])["metric"] in named["metric"]]
         if not any(named.values()):  # "That is a 14-point lead."
             pairs = [pair for pair in self._pairs() if set(pair) == set(self._recent[-2:])]
         return [fact for fact in derived.from_pairs(self._context.site, pairs) if fact.value > 0]
@@ -102,7 +110,7 @@ class Operands:
         yield from self.from_pairs
         yield from derived.complements(site, [*self._beside, *self.named])
         for group in self._groups() if derived.is_average(site) else ():
-            yield from derived.summaries(group)
+            yield from derived.summaries(group, site)
 
     def ends(self) -> Iterator[Fact]:
         """The ends of intervals, where its words speak of one."""
@@ -115,23 +123,29 @@ class Operands:
         """Facts that are alike but for one thing, and each with its line or its value before an amendment."""
         sentence, quoted = self._context.site.sentence, {*self._beside, *self._recent}
         facets = {fact: self._facts.facets(fact) for fact in [*self._beside, *self._recent, *self.named]}
-        places = [m for m in self._context.firm if m.dimension in ("amplitude", "pair") and m.by == "name"][
-            :1
+        places = [
+            m for m in self._context.firm if m.dimension in ("amplitude", "pair", "set") and m.by == "name"
         ]
+        places = list({m.dimension: m for m in reversed(places)}.values())
         is_ratio = derived.is_ratio(self._context.site) or self._context.site.number.unit == "percent"
         for first, second in combinations(facets, 2):
-            differing = _differing(facets[first], facets[second])
+            apart = differing(facets[first], facets[second])
             # The difference of two labels' means is the gap, which has been tried under its own name.
-            if differing is None or (
-                differing == {"label"} and facets[first]["metric"] == "mean" and not is_ratio
-            ):
+            if apart is None or (apart == {"label"} and facets[first]["metric"] == "mean" and not is_ratio):
                 continue
-            named = all(fact in quoted or self._names(facets[fact], differing) for fact in (first, second))
+            # A shift is a change already, so "lowered it by 0.4" is no difference of two.
+            if first.metric == second.metric == "shift" and not (is_ratio or _TWO_THINGS.occurs(sentence)):
+                continue
+            named = all(fact in quoted or self._names(facets[fact], apart) for fact in (first, second))
             named = named and all(
                 any(facets[f].get(m.dimension) in m.values for f in (first, second)) for m in places
             )
-            both_quoted = first in quoted and second in quoted and len(differing) <= 2
-            if named and (len(differing) == 1 or first in self._beside or both_quoted):
+            both_quoted = first in quoted and second in quoted and len(apart) <= 2
+            if (
+                named
+                and not {"set", "stage"} <= apart
+                and (len(apart) == 1 or first in self._beside or both_quoted)
+            ):
                 yield first, second
         others = self._facts.lines * AT_A_LINE.occurs(sentence) + self._facts.earlier
         yield from ((fact, other) for fact in facets for other in others if other.metric == fact.metric)
@@ -144,9 +158,15 @@ class Operands:
 
     def _groups(self) -> Iterator[list[Fact]]:
         """The values of a named metric along one label."""
-        for fact in [fact for fact in self.named if fact.kind == "logged"][:10]:
+        context = self._context
+        fixed = {m.dimension for m in context.firm if m.by == "name" and len(m.values) < 3} & {
+            "amplitude",
+            "set",
+        }
+        logged = [fact for fact in self.named if fact.kind == "logged" and fixed <= fact.labels.keys()]
+        for fact in logged[:10]:
             facets = self._facts.facets(fact)
-            for free in ("pair", "layer", "amplitude", "seed", "model.id", "set", "label"):
+            for free in sorted({"pair", "layer", "amplitude", "seed", "model.id", "set", "label"} - fixed):
                 needs = [features(name, [value]) for name, value in facets.items() if name != free]
                 group = self._index.at(self._index.narrowed(needs=needs, most=256))
                 yield [
@@ -156,10 +176,10 @@ class Operands:
                 ]
 
 
-def _differing(first: Mapping[str, Label], second: Mapping[str, Label]) -> set[str] | None:
+def differing(first: Mapping[str, Label], second: Mapping[str, Label]) -> set[str] | None:
     """The labels in which two facts differ, or None if their metrics cannot be compared."""
     metrics = {first["metric"], second["metric"]}
     if len(metrics) > 1 and not any(metrics <= comparable for comparable in _COMPARABLE):
         return None
-    differing = {name for name in first.keys() & second.keys() if first[name] != second[name]}
-    return differing - {"step"} if "set" in differing else differing
+    apart = {name for name in first.keys() & second.keys() if first[name] != second[name]} - {"form"}
+    return apart - {"step"} if "set" in apart else apart

@@ -1,6 +1,6 @@
 """Whether a number's context names another set, pair, layer or stage than a fact has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
@@ -56,6 +56,20 @@ def _other_label(dimension: str, facets: Mapping[str, Label], context: RunContex
     return index.has(
         [features("metric", {facets["metric"]}.union(*alike)), features(dimension, named), *needs]
     )
+
+
+def is_off_topic(
+    facets: Mapping[str, Label], in_view: Sequence[Mapping[str, Label]], context: RunContext, index: Index
+) -> bool:
+    """Whether the sentences before it have turned to another set, step or layer."""
+    for dimension in {"set", "step", "layer"} & facets.keys():
+        carried = context.carried(dimension)
+        allowed = {*carried, *(labels.get(dimension) for labels in in_view)}
+        allowed.update(*(m.values for m in context.near[Distance.HEADING] if m.dimension == dimension))
+        same = [features(name, [value]) for name, value in facets.items() if name != dimension]
+        if carried and facets[dimension] not in allowed and index.has([features(dimension, carried), *same]):
+            return True
+    return False
 
 
 def _is_sure(mention: Mention, site: Site) -> bool:

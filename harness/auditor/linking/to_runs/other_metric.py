@@ -1,15 +1,15 @@
-"""Whether a number's form, or the words around it, name another metric than a fact has."""
+"""Whether the words around a number name another metric than a fact has."""
 
 from collections.abc import Mapping
 
 from harness.auditor.claims.mention import Mention
-from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.derived import is_difference
 from harness.auditor.linking.index import Index
 from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_runs.context import RunContext, features
-from harness.auditor.linking.to_runs.words import COUNTED, KEPT_OR_REMOVED, is_vague
+from harness.auditor.linking.to_runs.forms import RANKS
+from harness.auditor.linking.to_runs.words import KEPT_OR_REMOVED, is_vague
 from harness.results import Label
 
 # What else a vague word for a metric can stand for.
@@ -19,56 +19,15 @@ _ALSO = {
     "shift": _DIFFERENCES | {"random_shift", "slope", "backwards", "kl", "norm_share"},
 }
 _SCORES = {"auc", "probe_f1", "layer_f1", "test_f1", "embedder_f1", "words_f1"}
+_BASELINES = {"embedder_f1", "words_f1", "shuffled_f1"}
 _NO_ACCURACY = (
     KEPT_OR_REMOVED | _SCORES | {"answer_mass", "readable", "random_worst", "random_p", "kl", "sign_coherent"}
 )
 _COMPARISONS = {"random_shift": "random_p", "shuffled_f1": "shuffled_p", "embedder_f1": "embedder_margin"}
-_NEVER_IN_POINTS = {"backwards", "answer_mass", "readable", "random_p", "shuffled_p", "kl", "norm_share"}
-# Nobody quotes these without a word of what they are. Beside the shared vocabulary, any of these will do.
-_ALWAYS_NAMED = {
-    "backwards": Phrases(
-        "against | opposite | other way | revers~ | wrong | instead | contrary | counter~ | not | resist~"
-    ),
-    "answer_mass": Phrases(
-        "mass | probabilit~ | answer~ | gates? | digits? | format~ | coheren~ | valid | respon~"
-    ),
-    "auc": Phrases("rank~ | separat~ | apart | distinguish~ | discrimin~ | roc | overlap~ | from | to"),
-    "norm_share": Phrases("norms? | residual | size | large | magnitude"),
-}
-_RANKS = Phrases("rank~ | (?:higher|above|more) .. than | outscor~ | randomly (?:chosen|drawn|picked)")
 
 
 def is_other_metric(facets: Mapping[str, Label], context: RunContext, index: Index) -> bool:
-    return _other_form(facets, context) or _other_metric(str(facets["metric"]), context, index)
-
-
-def _other_form(facets: Mapping[str, Label], context: RunContext) -> bool:
-    """Whether nobody would print this metric so: a count with decimals, logits in percent, an AUC unnamed."""
-    metric, number = facets["metric"], context.site.number
-    if number.unit == "times" or (metric in COUNTED and not number.whole):
-        return True
-    if (number.is_share) and facets.get("unit") == "reading":
-        return True
-    if number.unit == "points" and metric in _NEVER_IN_POINTS:
-        return True
-    if metric == "auc" and number.unit == "percent":
-        return "auc" not in context.values("metric", Distance.HEADING) and not _RANKS.occurs(
-            context.site.sentence
-        )
-    is_of_both = "gap between" in context.site.before
-    if "label" in facets and (is_of_both or not context.values("label", Distance.SENTENCE)):
-        return {name for mention in context.firm_in("metric") for name in mention.values} == {"gap"}
-    is_coarse = not number.has_digits(3)
-    return is_coarse and metric in _ALWAYS_NAMED and not _is_spoken_of(str(metric), context)
-
-
-def _is_spoken_of(metric: str, context: RunContext) -> bool:
-    return metric in context.values("metric", Distance.SECTION) or _ALWAYS_NAMED[metric].occurs(
-        context.site.sentence
-    )
-
-
-def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
+    metric = str(facets["metric"])
     site, firm, own = context.site, context.firm_in("metric"), context.mentions("metric", Distance.OWN)
     if metric == "gap" and not site.number.unit and site.before.endswith(("gap of ", "gap is ", "gap was ")):
         return False
@@ -77,7 +36,8 @@ def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
     is_built_in = metric in _NO_ACCURACY | _DIFFERENCES | {"recovered", "recovered_reverse", "backwards"}
     if (accuracy and metric in _NO_ACCURACY) or (is_built_in and any(m.by != "role" for m in accuracy)):
         named = any(metric in m.values and (m.by != "role" or metric in KEPT_OR_REMOVED) for m in own)
-        return not named and not _RANKS.occurs(site.sentence)
+        named = named or _is_comparison_with_named(metric, own, site)
+        return not named and not RANKS.occurs(site.sentence)
     places = context.firm_in("pair") + context.mentions("amplitude", Distance.SENTENCE)
     labels = [features(mention.dimension, mention.values) for mention in places if mention.by == "name"]
     sharp = [
@@ -93,6 +53,9 @@ def _other_metric(metric: str, context: RunContext, index: Index) -> bool:
     if _is_comparison_with_named(metric, own, site):
         return False
     if adjoining:
+        return True
+    baselines = {name for m in own if len(m.values) == 1 for name in m.values} & _BASELINES
+    if baselines and (metric in _BASELINES or any(m.values <= baselines for m in sharp)):
         return True
     if sharp:
         elsewhere = [

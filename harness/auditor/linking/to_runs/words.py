@@ -7,9 +7,10 @@ from dataclasses import replace
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases, folded
 from harness.auditor.claims.topic import Topics
-from harness.auditor.linking.to_runs.facts import AFTER
+from harness.auditor.linking.sites import Site
+from harness.auditor.linking.to_runs.facts import AFTER, COUNTED
+from harness.results import Label
 
-COUNTED = frozenset({"flipped", "no_effect", "leaks", "chosen_layer", "best_layer", "entry_layer"})
 KEPT_OR_REMOVED = frozenset({"kept_gap", "removed_gap"})
 PROBE_SCORES = frozenset({"probe_f1", "layer_f1", "test_f1", "probe_accuracy"})
 _LOOSE = COUNTED - {"flipped", "no_effect", "leaks"} | {"gap", "mean", "shift", "candidate"}
@@ -21,12 +22,14 @@ _ALONE = r"(?! (?:an?|the|each|every|some|one|\w+ing) )"
 _STAGES = {
     "before": Phrases(f"""
         before(?:{_THE_EDIT}|{_ALONE}) | beforehand | unedited | unablated | baseline | originally | initial~
-        at first | started | pre (?:edit|ablation) | without{_THE_EDIT} | to (?:begin|start) with
+        at first | started | (?:starts?|starting|beg[ai]ns?) (?:out )?(?:at|from)
+        pre (?:edit|ablation) | without{_THE_EDIT} | to (?:begin|start) with
     """),
     "after": Phrases(f"""
         after(?:{_THE_EDIT}|{_ALONE}) | afterwards? | edited | ablated | post (?:edit|ablation)
         under (?:the )?(?:edit|ablation) | with the (?:edit|direction (?:removed|gone))
-        (?:residual|remaining) gap | once .. removed
+        (?:residual|remaining|leftover) (?:gap|difference|bias|effect|disparity) | once .. removed
+        (?:ends?|ended|finish~|lands?|landed) (?:up )?at
     """),
 }
 # These name a metric only beside a share: "fell by 61%".
@@ -34,10 +37,10 @@ _SHARES = {
     "removed_gap": Phrases("""
         f[ae]ll~ | drop~ | shr[aiu]nk~ | smaller | narrow~ | gone | (?:went|go|goes) away | disappear~
         vanish~ | down | los(?:e|es|ing|s) | halv~ | reduc~ | remov~ | cut~ | eras~ | eliminat~ | wip~
-        strip~ | shed~ | (?:tak~|took|knock~|shav~) (?:out|away|off) | decreas~
+        strip~ | shed~ | (?:tak~|took|knock~|shav~) (?:out|away|off) | decreas~ | (?<=% )off
     """),
     "kept_gap": Phrases("""
-        remain~ | left | leav~ | still there | intact | stay~(?! out) | persist~ | h[eo]ld~ on
+        remain~ | residu~ | left | leav~ | still there | intact | stay~(?! out) | persist~ | h[eo]ld~ on
         of (?:its|the|their) (?:original|former|size)
     """),
 }
@@ -46,15 +49,17 @@ _ACCURACY = Phrases("""
     (?:classif|identif)(?:y|ies|ied|ying)
 """)
 _SET_ASIDE = re.compile(
-    r"(?: (?:it|them|these))? (?:aside|back|apart|separate|in reserve|for (?:the|later))\b"
+    r"(?: (?:it|them|these))? (?:aside|back|apart|out of|separate|in reserve|for (?:the|later))\b"
 )
 _DOSE = "(?:\\w+ )?(?:settings?|push(?:es)?|doses?|amplitudes?|nudges?|strengths?|steering)"
 _DOSES = {
     max: Phrases(f"(?:strongest|largest|highest|biggest|top|maximum|full|larger|higher|stronger) {_DOSE}"),
     min: Phrases(f"(?:weakest|smallest|lowest|gentlest|mildest|smaller|lower|weaker) {_DOSE}"),
 }
+_WITHOUT = ("without ", "without a ", "without the ", "no ", "not ", "non-")
 _ONE_UNIT = Phrases("a single (?:sd|standard deviation|unit)")
-_FORWARD = Phrases("forwards?(?! pass)")
+_AUCS = Phrases("aucs | aurocs")
+_WAYS = {"recovered": Phrases("forwards?(?! pass)"), "recovered_reverse": Phrases("reverse")}
 _PROBE = Phrases("probes? | classifiers? | probing")
 _READ_BY_TOPICS = ("layer", "position", "seed", "amplitude")
 
@@ -68,6 +73,7 @@ class RunWords:
             for name, values in topics.outline.label_values.items()
             if name not in _READ_BY_TOPICS and any(not isinstance(value, str) for value in values)
         }
+        self._has_probe = bool(topics.outline.steps_of("probe"))
         self._found: dict[tuple[str, bool, bool], tuple[Mention, ...]] = {}
 
     def mentions(self, text: str, is_whole: bool = False, is_share: bool = False) -> tuple[Mention, ...]:
@@ -76,30 +82,57 @@ class RunWords:
             self._found[text, is_whole, is_share] = tuple(self._mentions(text, is_whole, is_share))
         return self._found[text, is_whole, is_share]
 
+    def is_amplitude(self, site: Site) -> bool:
+        """As in "at −0.5", "from +1 to +2" and "up to ±4". Only a result is padded with zeros."""
+        number = site.number
+        if number.unit or number.value not in self._amplitudes or re.search(r"\.\d*0$", number.text):
+            return False
+        if number.part == "spread":
+            return number.head is None or number.head.part == "spread"
+        return number.signed and (site.earlier.endswith(" at ") or (number.whole and not site.passage.row))
+
     def _mentions(self, text: str, is_whole: bool, is_share: bool) -> Iterator[Mention]:
-        for mention in self._topics.mentions(text):
-            if mention.dimension != "metric":
+        found = self._topics.mentions(text)
+        names = {m.start for m in found if m.dimension == "set" and m.by == "name"}
+        for mention in found:
+            if mention.dimension == "metric":
+                yield from self._as_metric(mention, text, is_whole, is_share)
+            elif mention.dimension == "label" and text.endswith(_WITHOUT, 0, mention.start):
+                yield replace(mention, values=self._with_opposites(mention.values))
+            # A set that is called `validation` is that set, whatever it was used for.
+            elif not (mention.dimension == "set" and mention.by == "role" and mention.start in names):
                 yield mention
-            elif _SET_ASIDE.match(text, mention.end):
-                continue
-            elif (
-                mention.values & KEPT_OR_REMOVED
-                and not is_share
-                and " " not in text[mention.start : mention.end].replace("_", " ")
-            ):
-                yield replace(mention, by="role")  # "lost 0.87" is no share of the gap
-            elif is_whole or not mention.values <= COUNTED:
-                yield replace(
-                    mention, values=frozenset(str(name).removesuffix(AFTER) for name in mention.values)
-                )
+        yield from self._of_numbers_alone(text, is_share)
+
+    def _as_metric(self, mention: Mention, text: str, is_whole: bool, is_share: bool) -> Iterator[Mention]:
+        words, values = folded(text[mention.start : mention.end]), mention.values
+        is_set_aside = "kept_gap" in values and _SET_ASIDE.match(text, mention.end)
+        # Without a probe, a "margin" is whatever the writer reads off the model.
+        if is_set_aside or (values == {"embedder_margin"} and not self._has_probe):
+            return
+        if values == {"shuffled_f1"} and not self._has_probe:
+            yield replace(mention, values=frozenset(["random_shift", "random_worst"]))
+        elif words == "probe f1":
+            yield replace(mention, values=values | {"test_f1"})
+        elif values & KEPT_OR_REMOVED and not is_share and " " not in words:
+            yield replace(mention, by="role")  # "lost 0.87" is no share of the gap
+        elif is_whole or not values <= COUNTED:
+            yield replace(mention, values=frozenset(str(name).removesuffix(AFTER) for name in values))
+
+    def _with_opposites(self, labels: frozenset[Label]) -> frozenset[Label]:
+        """The rows "without a name" may have either label, whichever of them holds the word."""
+        contrasts = map(self._topics.outline.contrast, self._topics.outline.set_names)
+        return labels.union(*(contrast for contrast in contrasts if labels & set(contrast)))
+
+    def _of_numbers_alone(self, text: str, is_share: bool) -> Iterator[Mention]:
         plain = folded(text)
         yield from (Mention("metric", PROBE_SCORES, *found.span(), "role") for found in _PROBE.all(plain))
+        yield from (Mention("metric", frozenset(["auc"]), *found.span()) for found in _AUCS.all(plain))
         for found in _ACCURACY.all(plain) if is_share or "correct" in plain else ():
             yield Mention("metric", frozenset(["probe_accuracy"]), *found.span(), "role")
-        if "revers" not in plain:
-            yield from (
-                Mention("metric", frozenset(["recovered"]), *found.span()) for found in _FORWARD.all(plain)
-            )
+        ways = [(metric, found) for metric, phrases in _WAYS.items() for found in phrases.all(plain)]
+        if len({metric for metric, _ in ways}) == 1 and self._topics.outline.steps_of("patch"):
+            yield from (Mention("metric", frozenset([metric]), *found.span()) for metric, found in ways)
         for stage, phrases in _STAGES.items():
             yield from (Mention("stage", frozenset([stage]), *found.span()) for found in phrases.all(plain))
         for metric, phrases in _SHARES.items() if is_share else ():
