@@ -24,7 +24,7 @@ IMPLEMENTATION = "harness_tree"
 KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # What gathering a key costs, in queries that attend to it, and the ratio of sizes within one batch of tiles.
 # A GPU waits on launches rather than on arithmetic, so it gets larger tiles in fewer batches.
-CPU_TILES, GPU_TILES = (16, 1.4), (96, 5.0)
+CPU_TILES, GPU_TILES = (24, 1.2), (96, 5.0)
 KEY_ALIGNMENT = 16  # CUDA's fused kernels copy a mask that is not aligned
 
 KeyCache = dict[int, tuple[Tensor, Tensor]]  # by block: keys and values, [slots, heads, size]
@@ -63,10 +63,9 @@ class Tiling:
             on_device(array.astype(np.int32)) for array in (layout.paths, layout.positions, rows, positions)
         )
         gathering, spread = CPU_TILES if paths.is_cpu else GPU_TILES
-        order = np.argsort(layout.lineages[tokens], kind="stable")
         size = _tile_size(len(tokens), len(layout.positions), positions.mean() + 1, gathering)
         by_size = defaultdict(list)
-        for tile in np.sort(np.pad(order, (0, -len(order) % size), mode="edge").reshape(-1, size)):
+        for tile in _cut(layout.lineages[tokens], positions, size):
             marks = np.zeros(len(layout.positions) + 1, dtype=bool)  # the last takes the paths' padding
             marks[layout.paths[list(set(rows[tile].tolist())), : positions[tile].max() + 1]] = True
             seen = np.flatnonzero(marks[:-1])
@@ -120,6 +119,18 @@ class Tiling:
                 output = torch.add(mask, scores, alpha=cap).softmax(-1) @ v
             tile_outputs[:, :joined] = output.unflatten(2, (joined, repeats)).transpose(1, 2)
         return _gather(outputs.flatten(0, 1), self.places[:tokens]).flatten(1, 2)
+
+
+def _cut(lineages: np.ndarray, positions: np.ndarray, size: int) -> np.ndarray:
+    """[tiles, size]: ascending indices of tokens. A tile that falls short repeats its last.
+
+    A tile ends where one long text gives way to the start of another, or it would have the keys of both.
+    """
+    order = np.argsort(lineages, kind="stable")
+    before, after = positions[order[:-1]], positions[order[1:]]
+    stretches = np.split(order, np.flatnonzero(before > 2 * (after + size)) + 1)
+    padded = [np.pad(stretch, (0, -len(stretch) % size), mode="edge") for stretch in stretches]
+    return np.sort(np.concatenate(padded).reshape(-1, size))
 
 
 def _tile_size(tokens: int, slots: int, context: float, gathering: int) -> int:

@@ -145,6 +145,13 @@ def test_shared_work_is_done_once(folder_of):
     assert tokens == {0: tree, 1: tree + leaves, 2: 2 * tree + leaves, 3: 2 + 2 + leaves}
 
 
+def test_long_texts_that_share_nothing_share_no_tile():
+    layout = lay_trunk([text(seed, 150 + seed) for seed in range(5)], packed=True)
+    for tiles in Tiling(layout, np.arange(len(layout.ids)), torch.as_tensor).batches:
+        rows = layout.rows[tiles.queries]
+        assert (rows == rows[:, :1]).all()
+
+
 def test_a_pass_is_freed_without_the_garbage_collector(models_of):
     engine, _ = models_of("llama")
 
