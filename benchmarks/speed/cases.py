@@ -92,7 +92,9 @@ def write_study(case: Case, model: str, folder: Path) -> Path:
     steps = {
         name: {"readout": "verdict", "sets": ["tested"]} | _steps(case, model)[name] for name in case.steps
     }
-    metric = "readable" if "sample" in steps else "answer_mass"
+    criterion = (
+        {"metric": "kl", "at_most": 1} if "sample" in steps else {"metric": "answer_mass", "at_least": 0.5}
+    )
     sample = {"count": 10, "max_tokens": 24, "temperature": 1, "pattern": "(good|bad)", "otherwise": 0}
     plan = {
         "format": 1,
@@ -112,7 +114,7 @@ def write_study(case: Case, model: str, folder: Path) -> Path:
         },
         "directions": {"contrast": {"set": "build", "readout": "verdict"}},
         "steps": steps,
-        "criteria": {"answers": {"step": case.steps[0], "metric": metric, "at_least": 0.5}},
+        "criteria": {"answers": {"step": case.steps[0], **criterion}},
     }
     (folder / "rows.json").write_text(json.dumps(rows))
     (folder / "plan.yaml").write_text(json.dumps(plan))

@@ -1,6 +1,6 @@
-"""The floor: the products with weight matrices that cannot be avoided, over the machine's measured rate.
+"""The floor: the matrix products that cannot be avoided, over the machine's measured rate.
 
-It is counted from the calls. Attention between tokens, norms and activations are free here.
+It is counted from the calls. Norms, activations and attention's softmax are free here.
 """
 
 import time
@@ -10,8 +10,8 @@ from typing import Any
 
 import torch
 
-from benchmarks.speed.calls import Call, CaptureCall, SampleCall, ScoreCall
-from harness.engine import Copy, Variant
+from benchmarks.speed.calls import Call, CaptureCall, ScoreCall
+from harness.engine import Copy
 from harness.engine.kernels import linear, reordered
 from harness.engine.layout import lay_trunk, shared_length
 from harness.prompts.prompt import Prompt
@@ -26,6 +26,7 @@ class Costs:
     blocks: int
     block: int
     keys: int  # the share of a block that yields keys and values
+    attention: int  # in one block, for each token that is attended to
     head: int
     rate: float  # a second
 
@@ -34,14 +35,20 @@ class Costs:
         weights = [weight for weight in network.blocks[0].parameters() if weight.ndim == 2]
         block = 2 * sum(weight.numel() for weight in weights)
         keys = 4 * network.width * network.key_heads * network.head_size
-        head = 2 * network.width * network.vocabulary
-        return cls(len(network.blocks), block, keys, head, _best_rate(max(weights, key=torch.numel)))
+        attention, head = 4 * network.heads * network.head_size, 2 * network.width * network.vocabulary
+        rate = _best_rate(max(weights, key=torch.numel))
+        return cls(len(network.blocks), block, keys, attention, head, rate)
 
-    def from_layer(self, layer: int, tokens: int, reads: int) -> int:
+    def of_block(self, positions: Sequence[int]) -> int:
+        """For tokens at these positions. No prompt here is longer than a sliding window."""
+        return len(positions) * self.block + (sum(positions) + len(positions)) * self.attention
+
+    def from_layer(self, layer: int, positions: Sequence[int], reads: Sequence[int]) -> int:
         """In the last block, a token that is not read needs only its keys and values."""
         if layer == self.blocks:
             return 0
-        return (tokens * (self.blocks - 1 - layer) + reads) * self.block + (tokens - reads) * self.keys
+        last = self.of_block(reads) + (len(positions) - len(reads)) * self.keys
+        return (self.blocks - 1 - layer) * self.of_block(positions) + last
 
 
 def _best_rate(weight: torch.Tensor) -> float:
@@ -64,28 +71,33 @@ def floor_seconds(calls: Sequence[Call], costs: Costs) -> float:
 
 
 def _operations(call: Call, costs: Costs) -> int:
+    tree, lasts = _tree(call.prompts), [len(prompt.ids) - 1 for prompt in call.prompts]
     if isinstance(call, CaptureCall):
-        return _tree(call.prompts) * max(call.layers) * costs.block
-    total = costs.from_layer(0, _tree(call.prompts), len(call.prompts))
-    total += sum(_edited(variant, call.prompts, costs) for variant in call.variants if variant)
+        return max(call.layers) * costs.of_block(tree)
+    total = costs.from_layer(0, tree, lasts)
+    for (edit,) in filter(None, call.variants):
+        if isinstance(edit, Copy):
+            total += sum(_copied(edit, prompt, costs) for prompt in call.prompts)
+        else:
+            total += costs.from_layer(edit.layer, tree if edit.tokens == "all" else lasts, lasts)
     if isinstance(call, ScoreCall):
-        total += len(call.whole) * len(call.prompts) * costs.head
-    if isinstance(call, SampleCall):
-        written = sum(len(answer or ()) for rows in call.result for answers in rows for answer in answers)
-        total += written * (costs.blocks * costs.block + costs.head)
-    return total
+        return total + len(call.whole) * len(call.prompts) * costs.head
+    written = [
+        len(prompt.ids) + step
+        for by_prompt in call.result
+        for prompt, answers in zip(call.prompts, by_prompt, strict=True)
+        for answer in answers
+        for step in range(len(answer or ()))
+    ]
+    return total + costs.blocks * costs.of_block(written) + len(written) * costs.head
 
 
-def _edited(variant: Variant, prompts: Sequence[Prompt], costs: Costs) -> int:
-    (edit,) = variant
-    if isinstance(edit, Copy):
-        starts = [(prompt, edit.position % len(prompt.ids)) for prompt in prompts]
-        changed = [len(p.ids) - start for p, start in starts if start >= shared_length(p.ids, p.source or ())]
-        return costs.from_layer(edit.layer, sum(changed), len(changed))
-    tokens = _tree(prompts) if edit.tokens == "all" else len(prompts)
-    return costs.from_layer(edit.layer, tokens, len(prompts))
+def _copied(edit: Copy, prompt: Prompt, costs: Costs) -> int:
+    positions = range(edit.position % len(prompt.ids), len(prompt.ids))
+    changes = positions[0] >= shared_length(prompt.ids, prompt.source or ())
+    return costs.from_layer(edit.layer, positions, positions[-1:]) if changes else 0
 
 
-def _tree(prompts: Sequence[Prompt]) -> int:
-    """Tokens, with a shared beginning counted once."""
-    return len(lay_trunk([prompt.ids for prompt in prompts], packed=True).ids)
+def _tree(prompts: Sequence[Prompt]) -> list[int]:
+    """The positions of the tokens, with a shared beginning counted once."""
+    return lay_trunk([prompt.ids for prompt in prompts], packed=True).positions.tolist()
