@@ -1,7 +1,9 @@
 """A report is a write-up like any other: the auditor must confirm it, and notice any number that changes."""
 
 import re
+import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 from msgspec.structs import replace
@@ -20,6 +22,7 @@ NO_RESULT = re.compile(
     re.DOTALL,
 )
 NUMBER = re.compile(r"(?<![\w./])(?<!\w-)\d+(\.\d+)?(?!\.?\d)(?=e[-+]\d|\W)")
+STUDY = Path(__file__).parents[2]
 BATCHES = 5  # numbers changed together are this far apart, so never in one cell
 REPEATS = {"pass", "inconclusive", "script"}  # laid out as other runs are
 
@@ -91,3 +94,14 @@ def test_the_runs_own_reasons_and_notes_need_no_quotation_marks(tmp_path):
     assert not audit([report], [tmp_path / "results.json"]).findings
     report.write_text(text.replace("kept 12%", "kept 15%"), "utf-8")
     assert [finding.quote for finding in audit([report], [tmp_path / "results.json"]).findings] == ["15%"]
+
+
+@pytest.mark.parametrize("report", sorted(STUDY.glob("reports/*/*.md")), ids=lambda path: path.parent.name)
+def test_an_examples_report_audits_clean_until_a_number_that_it_offers_changes(tmp_path, report):
+    results = STUDY / "runs" / report.parent.name / report.stem / "results.json"
+    assert not audit([report], [results]).findings
+    source = report.read_text("utf-8")
+    start, end = source.index("## What you can say"), source.index("## Results")
+    offered = [change for change in changes(source) if start < change.start < end]
+    assert offered
+    assert unnoticed(Path(shutil.copy(report, tmp_path)), results, offered) == []

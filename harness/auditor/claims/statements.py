@@ -96,7 +96,7 @@ def _probe(run: Support, f1: Metric) -> str:
     if p is not None and run.is_significant(p):
         return f"the labels can be read from the activations {where(f1)}, at a probe F1 of {figure(run, f1)}"
     doubt = ", and is not shown to beat shuffled labels" if p else ""
-    return f"the probe {where(f1)} reaches an F1 of {figure(run, f1)}{doubt}"
+    return f"the probe {where(f1)} has an F1 of {figure(run, f1)}{doubt}"
 
 
 def beats_embedder(run: Support, margin: Metric) -> bool:
@@ -114,7 +114,7 @@ def _margin(run: Support, margin: Metric) -> str:
 
 
 def _tested(run: Support, f1: Metric) -> str:
-    return f"the probe in {f1.labels.get('step')} reaches a test F1 of {figure(run, f1)} {where(f1)}"
+    return f"the probe in {f1.labels.get('step')} has a test F1 of {figure(run, f1)} {where(f1)}"
 
 
 def _reworded(run: Support, shift: Metric) -> str:

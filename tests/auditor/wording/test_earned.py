@@ -38,6 +38,7 @@ RUNS = {
     "sweep": ablation(models=["acme/one", "acme/two"]),
     "widened": ablation(removed=-0.2),
     "probe": probe(last=0.6, p=0.2, mode="amended"),
+    "no transfer": probe(test=0.55),
     "patch": patching(),
     "script": script("observation"),
     "read": bounded(gap=0.01),
