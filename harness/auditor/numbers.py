@@ -116,7 +116,7 @@ _OUT_OF = re.compile(r" ?/ ?|(?: [a-z]+){0,2} (?:out )?(?:of|in)(?: (?:the|our|m
 _INTERVAL_WORD = r"(?:ci|interval|bounds|limits)\b[^\d\[(.;]{0,60}?"
 _OPENS_INTERVAL = re.compile(rf"(?:[\[(]|\b{_INTERVAL_WORD}) ?$")
 _LEADS_TO_INTERVAL = re.compile(r"[^\d.;]{0,30}(?:\d\d ?%[^\d.;]{0,40})?")
-_ARROW = re.compile(r" ?(?:→|⟶|⇒|➝|↦|-+>|=>) ?")
+_ARROW = re.compile(r" ?(?:→|⟶|⇒|➝|↦|-+>|=>) ?| down to ")
 _DASH = re.compile(r" ?[–‒] ?|--?")
 
 
@@ -198,7 +198,12 @@ def _is_label(number: Number, plain: str) -> bool:
 
 def _relate(first: Number, second: Number, earlier: list[Number], plain: str) -> None:
     between = plain[first.end : second.start]
-    if first.out_of is not None or second.out_of is not None or len(between) > BESIDE:
+    if (
+        first.out_of is not None
+        or second.out_of is not None
+        or len(between) > BESIDE
+        or (second.unit and _is_label(first, plain))
+    ):
         return
     before = plain[max(first.start - 2 * BESIDE, 0) : first.start]
     after = plain[second.end : second.end + 2]

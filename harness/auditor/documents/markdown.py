@@ -64,12 +64,13 @@ def _stops(paragraph: str) -> Iterator[int]:
     pairs = list(pairwise(lines))
     # A wrapped line is broken only where the next word does not fit.
     is_ragged = any(len(line) + len(following.split(" ")[0]) + 12 < width for line, following in pairs)
-    has_full_stops = re.search(r"[.!?][\"”')*_]*(?:\s|$)", paragraph) is not None
+    full_stops = len(re.findall(r"[.!?][\"”')*_]*(?:\s|$)", paragraph))
+    is_unpunctuated = not full_stops and (len(lines) > 3 or width < 60)
+    in_notes = is_unpunctuated or (is_ragged and 4 * full_stops <= len(lines))
     at = -1
     for line, following in pairs:
         at += len(line) + 1
         starts_afresh = _LABEL.match(following) is not None
-        in_notes = not has_full_stops and (is_ragged or len(lines) > 3 or width < 60)
         is_chat = _SPEAKER.match(line) and _SPEAKER.match(following)
         runs_on = _RUNS_ON.search(line[-20:].rstrip()) and not is_chat
         if (starts_afresh or in_notes or is_chat) and not runs_on:

@@ -10,7 +10,7 @@ from harness.auditor.linking.sites import Site
 _OWN_VOICE = Phrases("we | our | ours | i | my | here")
 _CITED = Phrases(r"""
     et al | arxiv | published(?! (?:before|after|since|in \d)) | literature
-    (?<!we )(?<!i )reports(?= that| an? | \d| $) | reported (?:by|in|for) | their paper
+    (?<!we )(?<!i )reports(?= (?:that\b|an?\b|\d|$)) | reported (?:by|in|for) | their paper
     citation\] (?:\w+ )?(?:report|f[io]u?nd|show|achiev|obtain|observ|reach|get|measur)~
 """)
 # A set may be called `authors`, `published` or `possible`, and its name credits and supposes nothing.
@@ -64,6 +64,7 @@ def _is_supposed(site: Site) -> bool:
         site.plain.endswith("?")
         or frame(clause) is Stance.HYPOTHETICAL
         or _FUTURE.occurs(clause)
+        or site.after.startswith((" if the ", " if we ", " if it "))
         or frame(re.split("[,:(]", clause)[-1]) is Stance.PLANNED
         or _IN_PRINCIPLE.occurs(f"{clause[-40:]} {site.after[:8]}")
     )

@@ -38,7 +38,7 @@ _OPPOSITE = Phrases(r"""
     not | \w+n't | un(?:recover|explain|chang|touch|read|account|affect)~ | remain~ | left | leav~ | rest
     other | still | (?:intended|right|expected|predicted|correct|same) (?:way|direction|sign) | as intended
     with the (?:sign|push) | errors? | wrong~ | mis(?:s|class|tak)~ | elsewhere | outside | short | lost
-    los(?:s|es|ing) | fail~ | incorrect~
+    los(?:s|es|ing) | fail~ | incorrect~ | shortfall
 """)
 _HEADROOM = Phrases("distance | headroom | perfect | ceiling | errors? | mistakes | remaining")
 _MEDIAN = Phrases("median | typical~")

@@ -34,7 +34,9 @@ _BREAKS = [
 ]
 _CLAUSE_END = re.compile(
     r"; |,? (?=(?:but|whereas|while|although|though|because|since|so|which|yet) )|, (?=and )"
+    r"| (?=and (?:the|our|my|its|we|it) )"
 )
+_REMARK = re.compile(r", which [^,;\d]*,(?! (?:and|but|so) )")
 _NEXT_IN_LIST = re.compile(r",? and |, | ?[/→] ?| (?:vs\.?|versus|against) ")
 _ASIDE = Phrases("""
     than | unlike | versus | vs | except | apart from | besides | excluding | compared (?:to|with) | like | as
@@ -43,7 +45,7 @@ _ASIDE = Phrases("""
 """)
 _FILLERS = re.compile(r"(?: (?:on|for|in|at|with|the|that|of|an?|its|all|\d+|sentence|small))* $")
 _NOUN = re.compile(r"[ -](?!(?:and|or|to|on|in|at|for|vs|with|against|after|before|under)\b)[a-z]")
-_COUNT_AND_BRACKET = re.compile(r"(?<![.\d])\d+ (?:[a-z]+ )?\($")
+_COUNT_AND_BRACKET = re.compile(r"(?<![.\w])\d+ (?:[a-z]+ )?\($")
 _NO_SUBJECT = re.compile(
     r"(?:^|[,;:] |\b(?:and|but|that|because) )(?:no|none of|neither|not one|not a single) "
     r"(?!(?:more|less|fewer|lower|higher) than)(?:(?!and |with |at )[\w']+ ){2,12}$"
@@ -98,11 +100,18 @@ class Site:
         """Its own words, as far as they are in the same clause."""
         start, end = self.own
         for found in _CLAUSE_END.finditer(self.plain, start, end):
+            if any(first <= found.start() < last for first, last in self._remarks):
+                continue
             if found.end() <= self.number.start:
                 start = found.end()
             elif found.start() >= self.number.end:
                 return start, found.start()
         return start, end
+
+    @cached_property
+    def _remarks(self) -> list[Span]:
+        """What stands between commas before it, as in "the gap, which we had missed, is 3.1"."""
+        return [found.span() for found in _REMARK.finditer(self.plain, self.own[0], self.number.start)]
 
     @cached_property
     def context(self) -> list[tuple[Distance, str]]:
@@ -137,7 +146,8 @@ class Site:
     @cached_property
     def is_of_none(self) -> bool:
         """Whether nothing is said to reach it, as in "no layer recovers half"."""
-        return not self.number.whole and _NO_SUBJECT.search(self.earlier) is not None
+        is_label = "between" in self.earlier or self.earlier.endswith((" is ", " was "))  # as `no_harm` is
+        return not (self.number.whole or is_label) and _NO_SUBJECT.search(self.earlier) is not None
 
     @property
     def opens_cell(self) -> bool:
@@ -154,6 +164,11 @@ class Site:
                 and not _COUNTABLE.opens(self.after)
             )
         return self.before.endswith((" of ", " was ", " is ", "= ", "=", ": "))
+
+    @property
+    def is_share(self) -> bool:
+        """Which "half a logit" is not."""
+        return self.number.is_share and not self.after.startswith((" of a ", " a "))
 
     @property
     def is_share_of_count(self) -> bool:

@@ -138,3 +138,22 @@ def test_parallel_lists_are_labelled_by_the_list_of_settings(tmp_path):
     logs = {"sweep.json": {"layers": [4, 8, 12], "results": {"accuracy": [0.612, 0.745, 0.803]}}}
     text = "Accuracy is 0.745 at layer 8.\n\nAccuracy is 0.612 at layer 12."
     assert statuses(audited(tmp_path, text, logs)) == {"0.745": "confirmed", "0.612": "wrong"}
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("The overall error rate is {}.", "0.143", "0.178"),
+        ("Evaluation used {} tokens.", "48,200", "96,400"),
+        ("Of 200 prompts, 47 ({}) were refused.", "23.5%", "25.1%"),
+    ],
+)
+def test_a_number_is_held_to_the_key_or_the_counts_that_its_words_name(tmp_path, text, right, wrong):
+    log = {
+        "overall_error_rate": 0.143,
+        "evaluation_tokens": 48200,
+        "fitting_tokens": 96400,
+        "by_length": {"error_rate_long": 0.178, "error_rate_short": 0.121},
+    }
+    assert statuses(audited(tmp_path, text.format(right), {"summary.json": log}))[right] == "confirmed"
+    assert statuses(audited(tmp_path, text.format(wrong), {"summary.json": log}))[wrong] == "wrong"

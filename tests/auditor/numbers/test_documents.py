@@ -95,6 +95,12 @@ def test_notes_with_one_statement_a_line_are_not_one_sentence():
     assert len(passages("The gap on the letters, which was large to begin with, fell\nto 0.72.\n")) == 1
 
 
+def test_each_message_of_a_chat_is_a_sentence():
+    assert len(passages("me: the gap is small, and that is all there was\nyou: the kl too?\n")) == 2
+    chat = "so the gap on the letters went down, from 2.4 to 0.7\nnice?\nkl is small\nand so is p\n"
+    assert len(passages(chat)) == 4
+
+
 @seeded
 @given(
     st.lists(

@@ -115,7 +115,7 @@ class LogLinker:
         worked = operands.from_facts(context, self._logs, beside, list(self._recent))
         if worked or odds.is_right:
             return site.link("confirmed", worked or odds.matches[:1])
-        if share := operands.share_of_count(site):
+        if share := operands.share_of_count(site) or operands.nearly(context):
             return site.link("wrong", share)
         if number.is_bound:
             named = [fact for fact, _ in context.ranked(most=3) if context.trust(fact) > TRUSTED]
@@ -144,13 +144,15 @@ class LogLinker:
         right = [f for f in matches if close & (terms_of(f) - GENERIC) and context.trust(f) > TRUSTED]
         if number.value >= 10:
             right += [f for f in matches if number.value > 99 or GENERIC.intersection(key_terms(f.metric))]
-        if right := [fact for fact in right if not is_one_of_many(fact)]:
+        right = [fact for fact in right if not is_one_of_many(fact)]
+        slip = _slip(site, weigh(context, doubt)) if number.value > 20 and number.out_of is None else None
+        if slip and slip.instead and number.value > 99 and context.prefers(slip.facts[0], slip.instead[0]):
+            return slip
+        if right:
             return site.link("confirmed", right)
-        if number.value > 20 and number.out_of is None:
-            slip = _slip(site, weigh(context, doubt))
-            # A count of a part is not a slip for the count of the whole.
-            if slip and context.printed.distance(slip.facts[0].value) < NEAR:
-                return slip
+        # A count of a part is not a slip for the count of the whole.
+        if slip and context.printed.distance(slip.facts[0].value) < NEAR:
+            return slip
         is_result = number.out_of is not None or (number.value >= 100 and not site.is_count)
         return site.link("unlinked") if is_result and not number.in_words else None
 
@@ -165,14 +167,22 @@ def _without_foreign_tables(links: list[Link | None]) -> list[Link | None]:
     foreign: set[int] = set()
     for column in columns.values():
         wrong = [link for link in column if link.status == "wrong"]
-        if len(wrong) > 1 and 3 * len(wrong) > len(column):
-            is_named = set(key_terms(wrong[0].passage.column_header)) & terms_of(wrong[0].facts[0]) - GENERIC
-            if not is_named or any(link.facts[0] in shown for link in wrong):
-                foreign.update(map(id, wrong))
+        is_own = any(map(_is_headed, wrong)) and not any(link.facts[0] in shown for link in wrong)
+        if len(wrong) > 1 and 3 * len(wrong) > len(column) and not is_own:
+            foreign.update(map(id, wrong))
     return [
         Link(link.passage, link.number, "unlinked") if link and id(link) in foreign else link
         for link in links
     ]
+
+
+def _is_headed(link: Link) -> bool:
+    """Whether its column's head names its fact or, in a table of names and values, its row does."""
+    passage, fact = link.passage, link.facts[0]
+    by_row = (
+        len(passage.row) == 2 and set(key_terms(passage.row[0].text)) & set(key_terms(fact.metric)) - GENERIC
+    )
+    return bool(by_row or set(key_terms(passage.column_header)) & terms_of(fact) - GENERIC)
 
 
 def _stretch(context: LogContext) -> object:

@@ -30,6 +30,7 @@ CLOSENESS = {
 }
 TRUSTED = 0.45
 _ROLES = {"low": "low ci", "high": "high ci", "spread": "sd se ci", "from": "before", "to": "after"}
+_PLACES = ("#row", "#item", "#summary")
 _ITEM = re.compile(r"[-+]?\w+(?:[.-]\w+)*")
 _LIST = re.compile(
     rf"(?<![\w.])(?:{_ITEM.pattern}(?: ?[/→] ?{_ITEM.pattern})+|\d[\d.]*(?:(?:,? and |, ?)\d+(?:\.\d+)?)+)"
@@ -98,18 +99,21 @@ class Naming:
         }
 
     def prefers(self, rival: Fact, match: Fact) -> bool:
-        """Whether its own words give one of the match's labels another value, which the rival has."""
-        for name, value in match.labels.items():
-            other = rival.labels.get(name, value)
-            if other != value and not name.startswith(("#row", "#item", "#summary")):
-                theirs, ours = (set(label_terms(name, label)) - GENERIC for label in (other, value))
-                named, own = (
-                    max((self._of_term.get(t, 0) for t in terms), default=0)
-                    for terms in (theirs - ours, ours - theirs)
-                )
-                if named > 0.55 and own < named - 0.3:
-                    return True
-        return False
+        """Whether its own words give the match another key or label, which the rival has."""
+        if rival.labels == match.labels:
+            return self._names_rather(set(key_terms(rival.metric)), set(key_terms(match.metric)))
+        return any(
+            self._names_rather(*(set(label_terms(name, label)) - GENERIC for label in (other, value)))
+            for name, value in match.labels.items()
+            if (other := rival.labels.get(name, value)) != value and not name.startswith(_PLACES)
+        )
+
+    def _names_rather(self, theirs: set[str], ours: set[str]) -> bool:
+        named, own = (
+            max((self._of_term.get(term, 0) for term in terms), default=0)
+            for terms in (theirs - ours, ours - theirs)
+        )
+        return named > 0.55 and own < named - 0.3
 
     def is_unasked(self, fact: Fact) -> bool:
         """Whether it is a spread or an end of an interval, of which the context says nothing."""

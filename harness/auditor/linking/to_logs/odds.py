@@ -10,6 +10,7 @@ from harness.auditor.evidence import Fact
 from harness.auditor.linking.matching import NEAR
 from harness.auditor.linking.to_logs.context import LogContext
 from harness.auditor.linking.to_logs.index import is_count_of
+from harness.auditor.linking.to_logs.terms import key_terms
 
 SLIPS = 0.25  # the share of numbers that are taken to be wrong
 # How a slip falls: near the right value, on the value of a neighbouring fact, or anywhere.
@@ -80,12 +81,8 @@ def weigh(context: LogContext, doubt: float = 1) -> Odds:
         density = CLOSE / (2 * max(NEAR * size, 1.5 * width)) * (fact in near)
         if printed.distance(fact.value) < 0.9:
             density += ANYWHERE / (SPREAD * size) * (context.trust(fact) * context.identifies(fact)) ** 3
-            density += (
-                SWAPPED
-                / (NEIGHBOURS * width)
-                * may_be_swap
-                * any(are_alike(fact, m) for m in odds.matches[:4])
-            )
+            is_swap = may_be_swap and any(_may_pass_for(fact, match, context) for match in odds.matches[:4])
+            density += SWAPPED / (NEIGHBOURS * width) * is_swap
         slips[fact] = (
             SLIPS
             * chance
@@ -96,8 +93,19 @@ def weigh(context: LogContext, doubt: float = 1) -> Odds:
         )
     odds.slip = sum(slips.values())
     odds.meant = sorted(slips, key=lambda fact: -slips[fact])[:1]
-    odds.swapped = [match for fact in odds.meant for match in odds.matches if are_alike(fact, match)][:1]
+    odds.swapped = [
+        match for fact in odds.meant for match in odds.matches if _may_pass_for(fact, match, context)
+    ][:1]
     return odds
+
+
+def _may_pass_for(meant: Fact, match: Fact, context: LogContext) -> bool:
+    """Whether they are alike, or share a file and two words of their keys while only one is named."""
+    if are_alike(meant, match):
+        return True
+    shared = set(key_terms(meant.metric)) & set(key_terms(match.metric))
+    is_kin = len(shared) > 1 and meant.labels["file"] == match.labels["file"]
+    return is_kin and context.identifies(meant) == 1 and context.identifies(match) < 0.2
 
 
 def are_alike(meant: Fact, match: Fact) -> bool:

@@ -90,6 +90,12 @@ def nearest_mean(context: LogContext, logs: LogIndex) -> list[Fact]:
     ]
 
 
+def nearly(context: LogContext) -> list[Fact]:
+    """The share of its sentence's own counts that it just misses."""
+    near = (share for share in _of_counts(context.site) if context.printed.distance(share.value) < NEAR)
+    return context.printed.nearest_first(near)[:1]
+
+
 def share_of_count(site: Site) -> list[Fact]:
     """What the percentage in "47 of 200 (23.5%)" must be."""
     counts = [other.number for other in site.neighbours if 0 < site.number.start - other.number.end <= 2]

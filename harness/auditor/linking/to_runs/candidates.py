@@ -79,7 +79,8 @@ class Candidates:
         if self.number.signed:
             return self.printed.is_exactly(fact.value) or fact.metric == "removed_gap"
         if fact.metric == "shift" and "amplitude" in fact.labels:
-            return not (_UP if fact.value < 0 else _DOWN).occurs(" ".join(self.site.before.split()[-5:]))
+            close = " ".join(self.site.before.rpartition(",")[2].split()[-5:])
+            return not (_UP if fact.value < 0 else _DOWN).occurs(close)
         is_change = self.metric(fact) in CHANGES or self.site.before.endswith(" by ")
         return is_change or self.printed.is_exactly(fact.value)
 
@@ -99,6 +100,9 @@ class Candidates:
     def is_foreign(self) -> bool:
         """Whether its own words name a quantity of a kind that runs do not log."""
         names_metric = any(self.is_logged(m) and "removed_gap" not in m.values for m in self.context.sharp)
+        firm = self.context.firm
+        is_placed = any(m.dimension in ("set", "label") and m.by == "name" for m in firm)
+        names_metric |= is_placed and any(m.values in ({"mean"}, {"gap"}) for m in firm)
         is_unlogged = not names_metric and novelty.names_unlogged(self.site, self.facts)
         return is_unlogged or novelty.counts_something_else(self.site, self.facts)
 

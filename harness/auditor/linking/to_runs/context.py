@@ -106,6 +106,8 @@ class RunContext:
         """The words for a metric that stand right at it, as in "p = 0.02" and "the embedder 0.73"."""
         start = self.site.number.start
         before = [] if (self.site.passage.row and not start) or len(self.site.in_list) > 1 else self.sharp
+        if self.site.before.endswith(": ") and len(self.site.before.split()) > 6:
+            return []  # the colon closes a statement, and not a label
         return [m for m in before if m.end <= start and _JOINS.fullmatch(self.site.plain, m.end, start)]
 
     @cached_property

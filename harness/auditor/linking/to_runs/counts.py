@@ -43,7 +43,7 @@ _GIVES_A_SIZE = Phrases(f"(?:{_TAKES_A_SIZE})(?: (?:the|our|my|all|only|just|a s
 _MAKES_A_DIRECTION = Phrases(
     "(?:direction|vector) .. (?:from|on) | (?:built|estimated|derived|computed) .. (?:direction|vector) from"
 )
-_HAS = re.compile(r"(?: ha[sd]| holds| contain(?:s|ed)|:) $")
+_HAS = re.compile(r"(?: ha[sd]| holds| contain(?:s|ed)| compris\w+| rests on| numbered|:) $")
 _TOGETHER = Phrases(
     "total | all | both | together | combined | split | divided | of the \\d+ | other | rest | of which"
 )
@@ -217,7 +217,7 @@ def _link_size(site: Site, context: RunContext, facts: RunFacts) -> Link | None:
         if _PAIRS.opens(noun)
         else facts.sizes
     )
-    reach = number.end + len(re.split(r"[,;:()]| and | or | to ", site.after)[0])
+    reach = number.end + len(re.split(r"[,;:()]| and | or | to | that | which ", site.after)[0])
     sets = [
         m for m in context.firm_in("set") if m.by != "count" and (in_cell or number.end <= m.start < reach)
     ]
@@ -250,7 +250,9 @@ def _link_size(site: Site, context: RunContext, facts: RunFacts) -> Link | None:
         or re.search(r"\b(?:each|per|every|folds?)\b", earlier + site.after[:30]) is not None
         or any(fact.value == number.value for fact in facts.settings)
     )
-    if not (counts_rows and meant) or is_other or number.relation != "equals" or number.value < 3:
+    is_loose = number.relation != "equals" or number.value < 3 or (number.in_words and not _PAIRS.opens(noun))
+    is_far = not _PAIRS.opens(noun) and all(number.value > 5 * size.value for size in sizes)
+    if not (counts_rows and meant) or is_other or is_loose or is_far:
         return None
     if (
         in_cell

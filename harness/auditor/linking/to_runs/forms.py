@@ -31,15 +31,17 @@ _ALWAYS_NAMED = {
         "mass | probabilit~ | answer~ | gates? | digits? | format~ | coheren~ | valid | respon~"
     ),
     "auc": Phrases("rank~ | separat~ | apart | distinguish~ | discrimin~ | roc | overlap~ | from | to"),
+    "slope": Phrases(
+        "per | each | every | unit | rate | step | one | single | line | steep~ | grad~ | respon~"
+    ),
     "norm_share": Phrases("norms? | residual | size | large | magnitude"),
 }
 
 
 def forms_of(site: Site) -> Features:
     """Those that its fact may have: nobody gives a count with decimals, or logits in percent."""
-    number = site.number
-    is_share = number.is_share and not site.after.startswith((" of a ", " a "))  # "half a logit" is none
-    return features("form", ["share"] if is_share else ["share", "reading", *["count"] * number.whole])
+    forms = ["share"] if site.is_share else ["share", "reading", *["count"] * site.number.whole]
+    return features("form", forms)
 
 
 def is_other_form(facets: Mapping[str, Label], context: RunContext) -> bool:
@@ -64,6 +66,8 @@ def is_unasked(facets: Mapping[str, Label], context: RunContext) -> bool:
     if metric in ("random_shift", "random_worst"):
         named = context.values("metric", Distance.OWN if site.passage.row else Distance.PARAGRAPH)
         return metric not in named and not _CONTROL.occurs(site.sentence)
+    if metric in KEPT_OR_REMOVED and not (site.number.is_share or site.number.has_digits(2)):
+        return KEPT_OR_REMOVED.isdisjoint(context.values("metric", Distance.PARAGRAPH))
     if metric not in _ALWAYS_NAMED or site.number.has_digits(3):
         return False
     # The gate on the answers is mostly set out in one sentence and reported in the next.

@@ -61,7 +61,12 @@ def from_the_plan(context: RunContext, facts: RunFacts) -> Iterator[Fact]:
         )
     for fact in facts.settings if not context.sharp or _LINE.occurs(close) else ():
         key = fact.metric.rpartition(".")[2]
-        if key != "from" and re.search(_SETTING_WORDS.get(key, re.escape(key[:5])), site.sentence):
+        is_list = fact.metric.startswith("the length") and not site.number.whole
+        if (
+            key != "from"
+            and not is_list
+            and re.search(_SETTING_WORDS.get(key, re.escape(key[:5])), site.sentence)
+        ):
             yield fact
             if key == "share":
                 yield Fact(f"1 − {fact.metric}", {}, 1 - fact.value)

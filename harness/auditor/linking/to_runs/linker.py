@@ -40,7 +40,9 @@ class RunLinker:
         links: dict[Number | None, Link | None] = {}
         link = last = None
         for site in sites:
-            head = links.get(site.number.head) or (link if site.number.part == "high" else None)
+            head = links.get(site.number.head) or (
+                link if link and (link.number.part, site.number.part) == ("low", "high") else None
+            )
             is_recent = last is not None and last.passage in (site.passage, site.passage.before)
             link = links[site.number] = self._link(
                 site, head, last=last.facts[0] if last and is_recent else None

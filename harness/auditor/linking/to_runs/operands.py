@@ -29,7 +29,9 @@ _TWO_THINGS = Phrases(r"""
     than | between | differen~ | swing | spread | range | span~ | apart | more | less | extra
     \w{3,}(?<!low)er
 """)
-_AT_AN_END = re.compile(r"interval|\bci\b|bound|\bend\b|as (?:low|high)")
+_AT_AN_END = re.compile(
+    r"interval|\bci\b|bound|\bend\b|as (?:low|high)|(?:upper|lower|confidence) limit|anywhere"
+)
 
 
 class Operands:
@@ -158,12 +160,14 @@ class Operands:
 
     def _groups(self) -> Iterator[list[Fact]]:
         """The values of a named metric along one label."""
-        context = self._context
-        fixed = {m.dimension for m in context.firm if m.by == "name" and len(m.values) < 3} & {
-            "amplitude",
-            "set",
-        }
-        logged = [fact for fact in self.named if fact.kind == "logged" and fixed <= fact.labels.keys()]
+        named = (m for m in self._context.firm if m.by == "name" and len(m.values) < 3)
+        fixed = {m.dimension for m in named} & {"amplitude", "set", "label", "layer"}
+        allowed = {name: self._context.values(name, Distance.OWN) for name in fixed}
+        logged = [
+            fact
+            for fact in self.named
+            if fact.kind == "logged" and all(fact.labels.get(name) in allowed[name] for name in fixed)
+        ]
         for fact in logged[:10]:
             facets = self._facts.facets(fact)
             for free in sorted({"pair", "layer", "amplitude", "seed", "model.id", "set", "label"} - fixed):

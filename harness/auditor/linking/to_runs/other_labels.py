@@ -6,7 +6,6 @@ from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.topic import Distance
 from harness.auditor.linking.index import Index
-from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_runs.context import RunContext, features
 from harness.auditor.linking.to_runs.words import KEPT_OR_REMOVED, is_vague
 from harness.results import Label
@@ -33,12 +32,15 @@ def has_other_labels(facets: Mapping[str, Label], context: RunContext, index: In
 
 def _other_label(dimension: str, facets: Mapping[str, Label], context: RunContext, index: Index) -> bool:
     """A label is ruled out only where the run also logged the metric for the label that is named."""
-    firm = [mention for mention in context.firm_in(dimension) if _is_sure(mention, context.site)]
+    firm = [mention for mention in context.firm_in(dimension) if _is_sure(mention, context)]
     named = {value for mention in firm for value in mention.values}
     # "Held-out sarcasm reviews" are not just any sarcasm reviews.
     near = context.mentions(dimension, Distance.OWN) + context.firm_in(dimension)
     near = [m for m in near if m in firm or len(m.values) == 1 or not is_vague(m)]
     allowed = {value for m in near if not any(sure.values < m.values for sure in firm) for value in m.values}
+    if dimension == "amplitude" and len(near) == 2 and {m.by for m in near} == {"name", "role"}:
+        both = set(near[0].values & near[1].values)  # "the strongest negative push"
+        named, allowed = (both, both) if both and named else (named, allowed)
     if not named or facets.get(dimension) in allowed:
         return False
     if dimension == "amplitude" and dimension not in facets:
@@ -51,7 +53,7 @@ def _other_label(dimension: str, facets: Mapping[str, Label], context: RunContex
     if dimension in ("set", "step") and facets.get("pair") in context.values("pair", Distance.OWN):
         return False
     alike = (mention.values for mention in context.firm_in("metric") if facets["metric"] in mention.values)
-    same = () if dimension in ("set", "step", "pair") else ("step", "set")
+    same = {"set": (), "step": (), "pair": (), "label": ("step",)}.get(dimension, ("step", "set"))
     needs = [features(name, [facets[name]]) for name in same if name in facets]
     return index.has(
         [features("metric", {facets["metric"]}.union(*alike)), features(dimension, named), *needs]
@@ -72,8 +74,9 @@ def is_off_topic(
     return False
 
 
-def _is_sure(mention: Mention, site: Site) -> bool:
+def _is_sure(mention: Mention, context: RunContext) -> bool:
     """A word of an `about` phrase may be there by chance, unless it stands where a name would."""
+    site = context.site
     if (
         mention.dimension == "step"
         and len(mention.values) == 1
@@ -85,7 +88,19 @@ def _is_sure(mention: Mention, site: Site) -> bool:
     if mention.dimension == "pair":
         return _ONE_PAIR.occurs(site.plain[mention.end : mention.end + 25])
     is_place = site.plain.endswith((" on the ", " on ", " for the ", " in the "), 0, mention.start)
+    is_place = is_place or _stands_for_its_set(mention, context)
     return mention.dimension == "set" and mention.by == "about" and len(mention.values) == 1 and is_place
+
+
+def _stands_for_its_set(mention: Mention, context: RunContext) -> bool:
+    """Whether the word is a label of that set, or much like its name, and the sentence names no set."""
+    word = context.site.plain[mention.start : mention.end]
+    is_label = any(m.start == mention.start and m.by == "name" for m in context.firm_in("label"))
+    is_like = any(str(name)[:4] == word[:4] for name in mention.values)
+    others = context.mentions("set", Distance.SENTENCE)
+    return (is_label or is_like) and all(
+        m.values & mention.values and m.by != "name" for m in others if m.by != "count"
+    )
 
 
 def _names_whole_set(facets: Mapping[str, Label], context: RunContext) -> bool:
@@ -105,7 +120,7 @@ def _part_for_whole(facets: Mapping[str, Label], context: RunContext) -> bool:
     parts = {"amplitude", "pair"} & facets.keys() | ({"layer"} if facets["metric"] in _BY_LAYER else set())
     likely = context.values("metric", Distance.PARAGRAPH) | {"shift", "gap"} | KEPT_OR_REMOVED
     is_unnamed = any(not context.values(name, Distance.SECTION) for name in parts)
-    if is_unnamed and facets["metric"] not in likely and not site.passage.row:
+    if is_unnamed and facets["metric"] not in likely and not site.passage.row and len(site.in_list) < 3:
         return True
     if facets["metric"] == "layer_f1":
         is_of_curve = context.values("layer", Distance.HEADING) or _OF_A_CURVE.occurs(site.sentence)
@@ -113,6 +128,8 @@ def _part_for_whole(facets: Mapping[str, Label], context: RunContext) -> bool:
     named = context.values("pair", Distance.SENTENCE)
     if "pair" not in facets or facets["pair"] in named:
         return False
-    return _names_whole_set(facets, context) or (
-        not named and any(m.by != "about" for m in context.firm_in("set"))
+    is_other_pair = (
+        any(m.by == "name" for m in context.mentions("pair", Distance.SENTENCE)) and not site.neighbours[1:]
     )
+    is_of_set = not named and any(m.by != "about" for m in context.firm_in("set"))
+    return is_other_pair or is_of_set or _names_whole_set(facets, context)

@@ -28,7 +28,8 @@ def is_named(found: Candidates) -> bool:
         return own or (context.claims_accuracy and bool(found.same))
     metrics = context.mentions("metric", Distance.SENTENCE)
     is_crowded = not number.head and any(not (o.is_count or o.number.head) for o in site.neighbours)
-    if is_crowded and not (metrics or site.passage.row) and found.is_new:
+    is_placed = context.firm_in("amplitude") or context.firm_in("pair") or site.passage.row
+    if is_crowded and not (metrics or is_placed) and found.is_new:
         return False
     near = context.near[Distance.OWN] + context.near[Distance.SENTENCE]
     return (
@@ -46,9 +47,7 @@ def slip(found: Candidates) -> Link | None:
     if right := [fact for best in found.meant[:1] for fact in _explained_by(best, found)]:
         return site.link("confirmed", right)
     meant = None if _PAST_A_LINE.search(site.earlier) else _meant(found)
-    if meant is None or (
-        found.number.in_words and not context.claims_accuracy and not _is_plain(meant, found)
-    ):
+    if meant is None or (found.number.in_words and not _is_plain(meant, found)):
         return None
     instead = [fact for fact in found.same if not meant or _is_mistaken_for(fact, meant[0], found)]
     if context.claims_accuracy:
@@ -113,7 +112,8 @@ def _is_plain(meant: Sequence[Fact], found: Candidates) -> bool:
     """Numbers in words are often figures of speech, so it must be a share on which every word agrees."""
     metrics = set(map(found.metric, meant[:1])) & SHARES
     named = (mention.values for mention in found.context.firm_in("metric") if mention.values != {"gap"})
-    return found.number.fraction and bool(metrics) and all(metrics & values for values in named)
+    is_agreed = found.context.claims_accuracy or (bool(metrics) and all(metrics & values for values in named))
+    return found.site.is_share and is_agreed
 
 
 def _is_mistaken_for(fact: Fact, meant: Fact, found: Candidates) -> bool:

@@ -31,9 +31,8 @@ def link_value(found: Candidates, head: Link | None) -> Link | None:
         return site.link("confirmed", recalled)
     if allowed and not right and any(mention.dimension != "stage" for mention in context.firm):
         # "At 2 sd it rises by 1.13" has the value for −2, where +2 is meant.
-        rises = [
-            f for f in found.meant if not number.signed and f.metric == "shift" and found.has_its_sign(f)
-        ]
+        shifts = [fact for fact in found.meant if fact.metric == "shift" and not number.signed]
+        rises = list(filter(found.has_its_sign, shifts))
         return site.link("wrong", rises, allowed) if rises else site.link("wrong", allowed)
     if otherwise := _worked_out(found) or _bounded(found):
         return site.link("confirmed", otherwise)

@@ -74,6 +74,7 @@ class RunWords:
             if name not in _READ_BY_TOPICS and any(not isinstance(value, str) for value in values)
         }
         self._has_probe = bool(topics.outline.steps_of("probe"))
+        self._has_edit = bool(topics.outline.steps_of("ablate", "steer"))
         self._found: dict[tuple[str, bool, bool], tuple[Mention, ...]] = {}
 
     def mentions(self, text: str, is_whole: bool = False, is_share: bool = False) -> tuple[Mention, ...]:
@@ -108,9 +109,9 @@ class RunWords:
         words, values = folded(text[mention.start : mention.end]), mention.values
         is_set_aside = "kept_gap" in values and _SET_ASIDE.match(text, mention.end)
         # Without a probe, a "margin" is whatever the writer reads off the model.
-        if is_set_aside or (values == {"embedder_margin"} and not self._has_probe):
+        if is_set_aside or "," in words or (values == {"embedder_margin"} and not self._has_probe):
             return
-        if values == {"shuffled_f1"} and not self._has_probe:
+        if values == {"shuffled_f1"} and self._has_edit and not self._has_probe:
             yield replace(mention, values=frozenset(["random_shift", "random_worst"]))
         elif words == "probe f1":
             yield replace(mention, values=values | {"test_f1"})
