@@ -1,16 +1,18 @@
-"""Finds the two logged values that a comparison sets side by side."""
+"""Finds the pairs of logged values that a comparison may mean: each is one reading of the claim."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES, STEP_WORDS, WORD_COUNTS
-from harness.auditor.claims.phrases import Phrases, Span
+from harness.auditor.claims import measures
+from harness.auditor.claims.axes import USUAL, Placed, laid_out
+from harness.auditor.claims.mention import Mention
+from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Reading
+from harness.auditor.claims.sides import Side, sides_of
 from harness.auditor.claims.support import set_of, value
 from harness.auditor.claims.topic import Distance, Topic
-from harness.auditor.claims.words.common import AFTER_EDIT, EDIT, EFFECT
+from harness.auditor.claims.words.direction import EDITED, THE_LINE
 from harness.results import Label, Metric
 
 
@@ -18,171 +20,122 @@ from harness.results import Label, Metric
 class Contest:
     first: Metric
     second: Metric
-    by_size: bool = False  # the signs do not matter
+    measure: str = ""
+    case: Label | None = None  # where the claim is made of "both", the one that this pair stands for
 
     @property
     def values(self) -> tuple[float, float]:
         first, second = value(self.first), value(self.second)
-        return (abs(first), abs(second)) if self.by_size else (first, second)
+        return (abs(first), abs(second)) if self.measure in measures.SIZED else (first, second)
 
     @property
     def difference(self) -> float:
         return self.values[0] - self.values[1]
 
 
-_CROSS_VALIDATED = Phrases("cross validat~ | cv | in sample")
-_REVERSE = Phrases("reverse | backward | the other (?:way|direction)")
-_HELD_OUT = Phrases("held out | hold ?out | test | unseen")
-CONTESTANTS = {
-    "words_f1": WORD_COUNTS,
-    "embedder_f1": EMBEDDER,
-    "shuffled_f1": SHUFFLES,
-    "probe_f1": Phrases(f"{STEP_WORDS['probe']} | activations? | residual stream | {_CROSS_VALIDATED}"),
-}
-_CHANGE = Phrases(f"""
-    {EDIT} | remov~ | reduc~ | improv~ | cuts? | los[te]~ | shr[aiu]nk~ | drop~ | f[ae]ll~ | clos~ | work~
-    effective~
-    respond~ | benefit~ | help~ | success~ | ablat~ | took | takes | gains? | shed~ | hit
-""")
-_MOVES = Phrases(
-    "mov~ | shift~ | push~ | chang~ | steer~ | effects? | respon~ | swing~ | f[ae]ll~ | drop~ | r[io]se~"
-)
-# The words of a clause → the metrics that it compares, tried in order.
-_MEASURES: Sequence[tuple[Phrases, tuple[str, ...]]] = (
-    (Phrases("earlier | later | sooner | shallower | deeper"), ("entry_layer", "best_layer")),
-    (Phrases("kl | divergence | damage | side effects? on the next"), ("kl",)),
-    (Phrases("auc | auroc | separab~"), ("auc", "auc_after")),
-    (Phrases("backwards? | wrong way"), ("backwards",)),
-    (Phrases("answer mass | probability mass"), ("answer_mass", "answer_mass_after")),
-    (Phrases("readab~ | pars~"), ("readable", "readable_after")),
-    (Phrases("margins?"), ("embedder_margin",)),
-    (Phrases("slopes?"), ("slope",)),
-    (Phrases("kept | keeps? | retain~ | preserv~ | surviv~"), ("kept_gap",)),
-    (Phrases("recover~ | restor~ | patch~"), ("recovered",)),
-    (Phrases("accura~"), ("probe_accuracy",)),
-)
-_MERIT = ("removed_gap", "candidate", "probe_f1", "layer_f1", "recovered", "shift", "test_f1")
-_GAP = Phrases(f"{EFFECT} | matters? | counts? for | weighs? | affected | sensitiv~ | susceptib~")
-_THAT = Phrases("that | this | it | them | those")
-SIZED = ("shift", "gap", "gap_after", "random_shift", "slope")
+class _Joined(Metric, frozen=True, kw_only=True):
+    """Two values under the labels of both, so that a topic can narrow them as one."""
 
-
-def measures(reading: Reading, dimension: str, *, merit: bool) -> tuple[str, ...]:
-    """The metrics that the clause may mean. With `merit`, it says "better" rather than "larger"."""
-    text, run = reading.text, reading.run
-    if re.search(r"\b(?:it|they|that)(?:'s| is| was| are| were)\b", text) and not reading.named("metric"):
-        text = f"{reading.previous} {text}"
-    elif len(text.split()) < 5 or text.startswith(("and is", "and was")):
-        text = reading.clause.sentence  # as in "and insulin the narrowest"
-    own = [
-        str(name) for m in reading.mentions if m.dimension == "metric" and m.by == "name" for name in m.values
-    ]
-    if own:
-        return () if merit else tuple(own)
-    if dimension == "label":
-        moves = _MOVES.occurs(text)
-        return (
-            ()
-            if merit
-            else ("shift",)
-            if moves
-            else ("mean_after",)
-            if AFTER_EDIT.occurs(text)
-            else ("mean",)
-        )
-    for words, names in _MEASURES:
-        if words.occurs(text) and run.select(*names) and not (dimension == "layer" and "best_layer" in names):
-            return () if merit and names[0] in ("kl", "backwards") else names
-    if dimension == "amplitude":
-        return ("shift",)
-    if dimension in ("set", "pair", "model.id", "seed") and not merit and _GAP.occurs(text):
-        if _CHANGE.occurs(AFTER_EDIT.blank(text)) and not AFTER_EDIT.occurs(text):
-            return ("removed_gap", "shift", "recovered")
-        return (
-            ("gap_after", "removed_gap")
-            if AFTER_EDIT.occurs(text)
-            else ("gap", *["removed_gap"] * ("effect" in text))
-        )
-    return _MERIT
+    first: Metric
+    second: Metric
 
 
 def contests(reading: Reading, left: Span, right: Span, *, merit: bool = False) -> list[Contest]:
-    """Every pair of values that the two stretches of the clause may mean."""
-    rest = [m for m in reading.mentions if not right[0] <= m.start < right[1]]
-    first = Topic([(Distance.OWN, [m for m in rest if left[0] <= m.start < left[1]]), (Distance.OWN, rest)])
-    first = Topic([*first.layers, *reading.topic.layers[1:]]).without("metric")
-    second = Topic(
-        [(Distance.OWN, [m for m in reading.mentions if right[0] <= m.start < right[1]]), *first.layers]
+    """Those of two stretches of the clause, along the likeliest axis that has any. `right` may be empty."""
+    sides = sides_of(reading)
+    if THE_LINE.occurs(reading.text[slice(*right)]) and not sides.named(right).keys() & {"reader", "source"}:
+        return [] if merit else _with_the_line(reading, left)
+    for ours, theirs in sides.opposed(left, right):
+        axis = next(iter(theirs))
+        if axis == "when":
+            names = measures.of_change(reading, left, sides.touched(left))
+        else:
+            names = measures.of_ranking(reading, (left[0], max(left[1], right[1])), axis, merit=merit)
+        if found := between(reading, names, ours, theirs, left):
+            return found
+    return []
+
+
+def changes(reading: Reading, names: Sequence[str], span: Span = (0, 0)) -> list[Contest]:
+    """After an edit, against before it."""
+    return between(reading, names, {"when": {"after"}}, {"when": {"before"}}, span)
+
+
+def between(
+    reading: Reading, names: Sequence[str], ours: Side, theirs: Side, span: Span = (0, 0)
+) -> list[Contest]:
+    """The pairs of these measures that have the two sides' labels, and are otherwise alike.
+
+    What the span says of them outranks the rest of the clause.
+    """
+    sides, table = sides_of(reading), laid_out(reading.run)
+    if "label" in ours and "pair" in sides.named((0, len(reading.text))):
+        return []  # a pair's own means are not logged
+    topic = _topic(reading, span, names).without(*ours, sides.both, *(["pair"] if "set" in ours else []))
+    of_pairs = "pair" in ours or topic.mentions("pair", Distance.PARAGRAPH)
+    values = [v for name in names for v in table.get(name, ()) if of_pairs or "pair" not in v.labels]
+    firsts, seconds = (
+        [v for v in values if all(v.labels.get(a) in side[a] for a in side)] for side in (ours, theirs)
     )
-    second = second.without("metric")
-    texts = reading.text[slice(*left)], reading.text[slice(*right)]
-    if _THAT.fills(texts[1]):
-        texts = texts[0], reading.clause.sentence.partition(reading.clause.text)[0] or reading.previous
-    # A set or layer named on the right only holds for both sides.
-    both = Topic([*first.layers[:2], *second.layers[:1], *first.layers[2:]])
-    if (found := _with_baseline(reading, both, second, *texts)) or RANDOM.occurs(texts[1]):
-        return found
-    dimensions = {mention.dimension for mention in second.layers[0][1]}
-    for dimension in sorted(dimensions, key=lambda name: (name in ("set", "step"), name == "step", name)):
-        among = set(reading.run.label_values[dimension])
-        theirs = Topic(second.layers[:1]).values(dimension, among)
-        ours = _other_side(first, dimension, among, theirs)
-        if theirs != among and ours:
-            names = measures(reading, dimension, merit=merit)
-            if found := list(_across(reading, both, names, dimension, ours, theirs)):
-                return found
-    return []
+    pairs = list(_alike(firsts, seconds, {*ours}))
+    # Each set may have a step of its own.
+    matched, apart = {id(first) for first, _ in pairs}, {*ours, "set" if "step" in ours else "step"}
+    pairs += _alike([first for first in firsts if id(first) not in matched], seconds, apart)
+    joined = (_Joined(a.metric, b.labels | a.labels, None, first=a.logged, second=b.logged) for a, b in pairs)
+    meant = topic.narrow(joined, Distance.HEADING)
+    return [Contest(pair.first, pair.second, pair.metric, pair.labels.get(sides.both)) for pair in meant]
 
 
-def the_other_of_two(reading: Reading, *, merit: bool) -> list[Contest]:
-    """For "the higher one": the label, pooling or sign of steering that is named, against the other."""
-    if RANDOM.opens(reading.text.removeprefix("the ")):
-        return [
-            Contest(c.second, c.first, True)
-            for c in with_random(reading, reading.topic)
-            if c.first.metric == "shift"
-        ]
-    if reading.says(_REVERSE) and reading.run.select("recovered_reverse"):
-        return [
-            Contest(pair.second, pair.first)
-            for pair in _with_reverse(reading, reading.topic.without("metric"))
-        ]
-    for dimension in ("label", "pooling", "amplitude", "step"):
-        edits = max(map(reading.run.steps_of, ("ablate", "steer")), key=len)
-        among = set(edits if dimension == "step" else reading.run.label_values[dimension])
-        ours = reading.topic.values(dimension, among, Distance.OWN)
-        if len(ours) == 1 < len(among) if dimension != "amplitude" else len(ours) * 2 == len(among):
-            names = measures(reading, dimension, merit=merit)
-            if found := list(_across(reading, reading.topic, names, dimension, ours, among - ours)):
-                return found
-    return with_the_last_named(reading, merit=merit)
+def _topic(reading: Reading, span: Span, names: Sequence[str]) -> Topic:
+    sides = sides_of(reading)
+    # Amid talk of an edit, a level may be that before it or after. A gap is that before, unless it says not.
+    is_open = EDITED.occurs(f"{reading.previous} {reading.clause.sentence}") and "gap" not in names
+    usual = [
+        Mention(axis, frozenset([label]), 0, 0)
+        for axis, label in USUAL.items()
+        if axis != "when" or not is_open
+    ]
+    own = [(Distance.OWN, layer) for layer in (sides.within(span), sides.own, usual)]
+    context = Topic(sides.context)
+    # "At the top setting" does not keep the sign of the sentence before.
+    context = context.without("sign") if reading.mentions_of("amplitude") else context
+    return Topic([*own, *context.layers])
 
 
-def with_the_last_named(reading: Reading, *, merit: bool) -> list[Contest]:
-    """For "on endgames it is bigger": what the clause names, against what the words before it named."""
-    earlier = Topic(reading.topic.layers[1:])
-    for dimension in ("layer", "pair", "pooling", "set"):
-        among = set(reading.run.label_values[dimension])
-        ours = reading.topic.values(dimension, among, Distance.OWN)
-        theirs = earlier.values(dimension, among - ours, Distance.PARAGRAPH)
-        if 0 < len(ours) < min(len(among), 3) and any(
-            m.values & theirs for m in earlier.mentions(dimension, Distance.PARAGRAPH)
-        ):
-            return list(
-                _across(
-                    reading, reading.topic, measures(reading, dimension, merit=merit), dimension, ours, theirs
-                )
-            )
-    return []
+def _alike(
+    firsts: Sequence[Placed], seconds: Sequence[Placed], apart: set[str]
+) -> Iterator[tuple[Placed, Placed]]:
+    """Pairs of one measure that agree on every axis that both sides have, but for those set apart."""
+    for measure in dict.fromkeys(first.metric for first in firsts):
+        ours, theirs = ([v for v in side if v.metric == measure] for side in (firsts, seconds))
+        shared = sorted({a for v in ours for a in v.labels} & {a for v in theirs for a in v.labels} - apart)
+        index = defaultdict(list)
+        for second in theirs:
+            index[tuple(map(second.labels.get, shared))].append(second)
+        for first in ours:
+            yield from ((first, second) for second in index[tuple(map(first.labels.get, shared))])
 
 
-def _other_side(topic: Topic, dimension: str, among: set[Label], theirs: set[Label]) -> set[Label]:
-    own = topic.values(dimension, among, Distance.OWN)
-    if own != among:
-        return own - theirs
-    rest = among - theirs
-    meant = topic.values(dimension, rest, Distance.PARAGRAPH)
-    return meant if len(meant) == 1 else set()
+def _with_the_line(reading: Reading, left: Span) -> list[Contest]:
+    """The metric that is named, against the plan's lines for it."""
+    run = reading.run
+    named = next((m.values for m in reading.mentions_of("metric") if left[0] <= m.start < left[1]), ())
+    return [
+        Contest(metric, Metric("line", {"criterion": name}, bound))
+        for metric in reading.narrow(*sorted(map(str, named)), within=Distance.HEADING)
+        for name in run.judging(metric)
+        if not run.criteria[name].minus and not run.criteria[name].abs
+        for bound in run.criteria[name].line.values()
+    ]
+
+
+def with_random(reading: Reading, topic: Topic) -> list[Contest]:
+    """The real direction's effect, against that of random ones."""
+    run, found = reading.run, []
+    for random in topic.narrow(run.select("random_shift", "random_worst"), Distance.HEADING):
+        if real := run.beside(random, "shift" if random.metric == "random_shift" else "removed_gap"):
+            found.append(Contest(real, random, "push"))
+    return found
 
 
 def siblings(
@@ -205,72 +158,6 @@ def siblings(
         family = "probe_f1" if metric.metric == "test_f1" else metric.metric  # one probe, on other rows
         groups[family, key][metric.labels[dimension]] = metric
     return list(groups.values())
-
-
-def _across(
-    reading: Reading, topic: Topic, names: Sequence[str], dimension: str, ours: set[Label], theirs: set[Label]
-) -> Iterator[Contest]:
-    logged = {name: {m.labels.get(dimension) for m in reading.run.select(name)} for name in names}
-    if dimension == "set" and "test_f1" in logged:
-        logged["probe_f1"] = logged["test_f1"] = logged["probe_f1"] | logged["test_f1"]
-    for group in siblings(
-        reading, topic, [n for n in names if logged[n] & ours and logged[n] & theirs], dimension
-    ):
-        for first, second in (
-            (group[a], group[b]) for a in ours & group.keys() for b in theirs & group.keys()
-        ):
-            mirrored = dimension == "amplitude" and len(ours) > 1 and len(theirs) > 1
-            if not mirrored or abs(float(first.labels[dimension])) == abs(float(second.labels[dimension])):
-                yield Contest(first, second, first.metric in SIZED)
-
-
-def _contestant(text: str) -> str | None:
-    return next((name for name, words in CONTESTANTS.items() if words.occurs(text)), None)
-
-
-def _with_baseline(reading: Reading, first: Topic, second: Topic, left: str, right: str) -> list[Contest]:
-    run = reading.run
-    if RANDOM.occurs(left) != RANDOM.occurs(right) and (found := with_random(reading, first)):
-        return found if RANDOM.occurs(right) else [Contest(c.second, c.first, True) for c in found]
-    if _REVERSE.occurs(left) != _REVERSE.occurs(right) and run.select("recovered_reverse"):
-        found = _with_reverse(reading, first)
-        return found if _REVERSE.occurs(right) else [Contest(c.second, c.first) for c in found]
-    ours, theirs = _contestant(left), _contestant(right)
-    if _CROSS_VALIDATED.occurs(left) != _CROSS_VALIDATED.occurs(right) and run.select("test_f1"):
-        ours, theirs = ("test_f1", "probe_f1") if _CROSS_VALIDATED.occurs(right) else ("probe_f1", "test_f1")
-    elif ours is None and theirs not in (None, "probe_f1"):
-        ours = "test_f1" if _HELD_OUT.occurs(left) and run.select("test_f1") else "probe_f1"
-    elif theirs is None and ours not in (None, "probe_f1"):
-        theirs = "probe_f1"
-    if ours is None or theirs is None or ours == theirs:
-        return []
-    return [
-        Contest(a, b)
-        for a in first.narrow(run.select(ours), Distance.HEADING)
-        for b in second.narrow(run.select(theirs, step=a.labels.get("step", "")), Distance.HEADING)
-        if all(b.labels.get(name, label) == label for name, label in a.labels.items() if name != "set")
-    ]
-
-
-def _with_reverse(reading: Reading, topic: Topic) -> list[Contest]:
-    forward = topic.narrow(reading.run.select("recovered"), Distance.HEADING)
-    return [Contest(m, back) for m in forward if (back := reading.run.beside(m, "recovered_reverse"))]
-
-
-def with_random(reading: Reading, topic: Topic) -> list[Contest]:
-    """The real direction's effect, against that of random ones."""
-    run, found = reading.run, []
-    for random in topic.narrow(run.select("random_shift", "random_worst"), Distance.HEADING):
-        if real := run.beside(random, "shift" if random.metric == "random_shift" else "removed_gap"):
-            found.append(Contest(real, random, True))
-    return found
-
-
-def changes(reading: Reading, topic: Topic, name: str) -> list[Contest]:
-    """A metric after the edit, against the same before it."""
-    run = reading.run
-    edited = topic.without("metric").narrow(run.select(f"{name}_after"), Distance.HEADING)
-    return [Contest(after, before, name == "gap") for after in edited if (before := run.beside(after, name))]
 
 
 def steered_levels(reading: Reading) -> list[Contest]:

@@ -12,7 +12,7 @@ EMBEDDER = Phrases("""
     embedders? | embeddings? | minilm | mpnet | bge | sbert | (?:sentence|text) (?:encoder|transformer)s?
 """)
 WORD_COUNTS = Phrases("""
-    tf ?idf | bag of words | word count~ | counting words | lexical | n ?grams? | keywords?
+    tf ?idf | bag of words | word count~ | counting words | word matching | lexical | n ?grams? | keywords?
     words? (?:f1|baseline|only|model|features|frequenc~) | surface words
 """)
 ROWS = Phrases("""
@@ -78,10 +78,11 @@ STEP_WORDS = {
     "paraphrase": Phrases("paraphras~ | reword~ | rephras~"),
 }
 POOLING_WORDS = {
-    "last": Phrases("(?:last|final) (?:token|position|pool~) | pooling:? last"),
-    "mean": Phrases(
-        "(?:mean|average) pool~ | averag~ (?:over|across) .. tokens | pooling:? mean | token averag~"
-    ),
+    "last": Phrases("(?:last|final) (?:token|position|pool~) | pooling:? last | reading the last"),
+    "mean": Phrases("""
+        (?:mean|average) pool~ | averag~ (?:over|across) .. (?:tokens|positions) | pooling:? mean
+        token averag~ | (?<=than )averaging
+    """),
 }
 ROLE_WORDS = {
     "unseen": Phrases(f"held out | hold ?outs? | unseen | out of sample | (?:new|fresh|reserved?) {ROWS}"),

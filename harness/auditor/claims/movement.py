@@ -1,198 +1,137 @@
-"""Reads rises, falls and rankings out of a clause, before any evidence is looked at."""
+"""Reads rankings, rises and falls out of a clause, before any evidence is looked at."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from harness.auditor.claims.clause import Clause
 from harness.auditor.claims.phrases import Phrases, Span
 from harness.auditor.claims.stance import Stance
-from harness.auditor.claims.terms import COUNT
+from harness.auditor.claims.words import direction as words
 
-_GOES = Phrases("""
-    go(?:es|ing)? | went | gone | c[ao]mes? | mov~ | cre(?:pt|eps?) | edg~ | tick~ | nudg~ | drift~ | inch~
-    shot | shoots? | is | was | were | are
-""")
-_TAKES = Phrases("""
-    push~ | pull~ | dr[io]ve~ | br(?:ings?|ought) | drag~ | turn~ | sen[dt]s? | nudg~ | bump~ | mov~ | shift~
-    knock~
-""")
-_YIELDS = Phrases(r"""
-    (?:yield~|gives?|gave|produc~|caus~|shows?|showed|see|saw|brings?|brought|leads? to
-        |there (?:is|was)) an?(?: \w+)?
-""")
-_BECOMES = Phrases(r"""
-    (?:gets?|got|bec[ao]mes?|gr[eo]ws?|end~ up|c[ao]mes? out)(?: (?:\w+ly|a (?:bit|little|touch)|even|much))?
-""")
-_UP = Phrases(rf"""
-    r[io]se[sn]? | rising | rais(?:e|es|ed|ing) | increas(?:e|es|ed|ing) | gr[eo]w[sn]? | growing | climb~
-    jump(?:s|ed)
-    widen~ | boost(?:s|ed|ing) | lift(?:s|ed|ing) | amplif~ | strengthen~ | inflat(?:es|ed) | enlarg~
-    elevat(?:es|ed)
-    (?:(?<=auc )|(?<=f1 ))improv(?:es|ed) | sharpen~ | expand(?:s|ed) | soar~ | surg(?:es|ed)
-    gain(?:s|ed|ing) | recover(?:s|ed)(?= too| as well) | picks? up | ramps? up | swell~ | balloon~
-    spik(?:es|ed) | heighten~ | intensif~ | enhanc(?:es|ed) | (?<=continues to )improve | (?<=keeps )improving
-    {_YIELDS} (?:increase|rise|gain|improvement|boost|uptick|lift|bump|jump)
-    {_BECOMES} (?:higher|larger|bigger|wider|greater|stronger|easier
-        |more (?:likely|frequent|common))(?!.* than) | {_GOES} (?:\w+ly )?up(?:wards?)?(?! to)
-    easier to (?:tell apart|separate|distinguish|parse) | {_TAKES} .. (?:up(?:wards?)?|higher)
-    (?:higher|larger|bigger|wider|greater)(?= after| once| with the| post| afterwards)
-    (?:made|makes?) .. more (?:likely|willing|inclined|ready|apt|prone)(?!.* than)
-    (?:leaves?|left) .. better off
-    (?<=ed )more(?: often)?(?= after| once| afterwards) | (?<=ility )improv(?:es|ed)
-""")
-_DOWN = Phrases(rf"""
-    f[ae]ll(?:s|en|ing)?(?! short| below| under| within| outside| apart| into| on the)(?: off| away)?
-    drop(?:s|ped|ping)?(?! in\b)(?: off)? | tails? off | lower(?:s|ed|ing)
-    decreas(?:e|es|ed|ing) | declin(?:e|es|ed|ing) | shr[aiu]nk(?:s|ing)? | narrow(?:s|ed|ing)
-    reduc(?:e|es|ed|ing) | dip(?:s|ped)
-    los(?:e|es|t)(?= (?:\S+ )?(?:points?|marks?)\b)
-    los(?:es|t)(?= (?:a little |a bit of |some )?(?:recovery|ground|f1|accuracy)) | s[aiu]nks?
-    slip(?:s|ped) | slid(?:es)? | weaken~ | diminish~ | depress(?:es|ed) | dampen~ | plung~ | plummet~
-    sag(?:s|ged)
-    {_YIELDS} (?:decrease|fall|drop|decline|dip|reduction)
-    {_BECOMES} (?:lower|smaller|narrower|weaker|harder|rarer|less (?:likely|frequent|common))(?!.* than)
-    erod(?:es|ed) | dwindl~ | tumbl~ | slump~ | eas(?:es|ed) off | curb(?:s|ed) | trim(?:s|med)
-    blunt(?:s|ed) | attenuat(?:es|ed) | compress(?:es|ed) | deflat~ | soften(?:s|ed)
-    suppress(?:es|ed) | cuts? | {_GOES} (?:\w+ly )?down(?:wards?)?(?! to)
-    {_TAKES} .. (?:down(?:wards?)?|lower)
-    harder to (?:tell apart|separate|distinguish|parse)
-    (?:lower|smaller|narrower)(?= after| once| with the| post| afterwards)
-    (?:made|makes?) .. less (?:likely|willing|inclined|ready|apt|prone)(?!.* than)
-    (?:leaves?|left) .. worse off
-    (?<=ed )less(?: often)?(?= after| once| afterwards)
-    dip | tailed off
-""")
-_OBJECT_ENDS = re.compile(r" (?:by|from|to|at|when|after|once|and|while|as|than)\b|[,;(]|\.$|$")
-_NO_OBJECT = Phrases(r"""
-    (?:\S+ )?(?:points?|marks?|ground) | by | from | to | at | on | in | for | when | after~ | once | and
-    while | with | as | under | \w+ly | too | a (?:bit|little|touch)
-    [-+]?\d[\d.]*%? | about | roughly | somewhat | further | again | as well | across | over | between | post
-    back | here | there
-""")
-_MORE = Phrases("""
-    more | heavier | (?<=bites )harder | later | faster | higher | larger | bigger | greater | wider
-    stronger | further | farther | steeper | deeper
-""")
-_LESS = "less|lighter|milder|gentler|earlier|sooner|lower|smaller|narrower|weaker|fewer|shallower"
-_COMPARATIVE = Phrases(rf"""
-    (?:(?P<good>better|easier|more (?:effective|successful|accurate|readable|decodable)~)
-        |(?P<bad>worse|poorer|(?<!bites )(?<!hits )(?<!hit )harder
-        |less (?:effective|successful|accurate|readable|decodable)~)
-        |(?P<more>{_MORE})|(?P<less>{_LESS}))(?=(?: [^\s,;]+){{0,12}}? (?:than|compared (?:to|with)
-        |relative to) (?!{COUNT}\b(?! (?:sd|standard))|half|a (?:third|quarter|fifth)|twice|double|expected
-        |we |i ))
-""")
-OF_TWO = Phrases(rf"""
-    (?:gets?|got|has|have|had|is|was|are|were|receives?|received|gives?|gave|as|shows?|showed|produces?|earns?
-        |draws?|drew)(?: (?!not|no)\w+){{0,3}}? (?:the|an?) (?:(?P<up>(?:more (?:potent|effective|powerful
-        |successful))|easier|{_MORE}|better)|{_LESS}
-        |worse)(?!.* than)
-""")
-BY_CONTRAST = Phrases(rf"""
-    (?:is|was|are|were|'s|does|did|do|gets?|scores?|scored|rated|graded|ranks?|ranked|comes? out
-        |works?|gets there|arrives|peaks) (?:\w+ly |even |still |a (?:bit|little
-        |touch) |much |far )?(?:(?P<up>{_MORE}|better|easier)
-        |{_LESS}|worse|harder)(?: still| yet)?(?=[.,!]|$| (?:on|for|at|with) )(?!.* than)
-""")
-_THAN = re.compile(r" (?:than|compared (?:to|with)|relative to) ")
-_WINS = Phrases("""
-    beats? | beating | out(?:perform|scor|do|did|strip|pac|rank|class)~ | surpass~
-    edg(?:es|ed) (?:out|past) | tops | topped
-    bests | bested | ahead of | (?:wins?|won)(?: out)? (?:over|against) | on top of | superior to
-    improv(?:es|ed) (?:up)?on
-    overt(?:akes|ook) | (?:advantage|edge|lead) over | leads(?= the| [a-z]+ (?:pool|count)) | trounc~
-    eclips~
-    clear(?:s|ed)(?= the (?:embedder|baseline)) | (?:gets?|got) the better of | one ups | outshines?
-    outgun~ | does? better against
-""")
-_LOSES = Phrases("""
-    trail(?:s|ed|ing)? | lag(?:s|ged)?(?: behind)? | behind | (?:los(?:es|t)|inferior|second)(?: out)? to
-    underperform~
-    (?:beaten|outperformed|outscored|surpassed|outdone|overtaken|topped) by
-""")
-_ABOVE = Phrases(r"(?:exceed(?:s|ed)?|above|outweigh~)(?! zero| chance| [-+]?\d)")
-_BELOW = Phrases(r"(?:below|f[ae]lls? short of)(?! zero| chance| [-+]?\d)")
-# More of these is less of what is logged.
-_AGAINST_THE_GRAIN = Phrases(
-    "resist~ | stubborn | robust | errors? | mistakes? | loss | perplexity | left | stable | immune"
+# Each class of words, with its sign and whether it speaks of merit. Of two at one place, the longer counts.
+_Lexicon = tuple[tuple[Phrases, int, bool], ...]
+_COMPARATIVES: _Lexicon = (
+    (words.BETTER, 1, True),
+    (words.WORSE, -1, True),
+    (words.GREATER, 1, False),
+    (words.SMALLER, -1, False),
+    (words.OF_TONE, 1, False),
 )
-BEFORE = Phrases("""
-    it (?:started|began) | before | at baseline | without | it (?:was|did)
-    (?:in )?the (?:unedited|original|baseline)
+_CHANGES: _Lexicon = (
+    (words.IMPROVES, 1, True),
+    (words.WORSENS, -1, True),
+    (words.RISES, 1, False),
+    (words.FALLS, -1, False),
+)
+_EXTREMES: _Lexicon = (
+    (words.SECOND, 1, True),
+    (words.BEST, 1, True),
+    (words.WORST, -1, True),
+    (words.HIGHEST, 1, False),
+    (words.LOWEST, -1, False),
+)
+_JOINT = re.compile(r",? (?:and|with|but) |, ")
+_SIDE_ENDS = re.compile(r"[,;(:]| by | and (?!layer|the \w+ (?:set|pairs?))|$")
+_PAUSE = re.compile("[,;(]")
+_OBJECT_ENDS = re.compile(
+    r" (?:by|from|(?<!given )to|at|when|after|once|and|while|as|than|rather)\b|[,;(]|\.$|$"
+)
+_NO_OBJECT = Phrases(rf"""
+    (?:\S+ ){{0,3}}(?:points?|marks?|ground|logits?) | by | from | to | at | on | in | for | when | after~
+    once | and | while | with | as | under | too | about | further | again | across | over | between | post
+    back | here | there | off | away | through | right | all the way | more | less | if | only | just
+    overall | {words.DEGREE}(?! recovery| confidence) | [-+]?\d[\d.]*%? | \w+ times | twice
 """)
-SOME_ROWS = Phrases(rf"""
-    (?:{COUNT}|%|third|half|quarter|fifth) (?:\w+ )?(?:of|in) (?:the|{COUNT}) | some | few | several | others
-    one \w+
-""")
+_A_NOUN = Phrases(r"(?:the|an?|its|their|this|that|\w+'s|required|\w+est|of|average|mean|total)")
+_OWN_GAIN = Phrases("gain~ | los~")  # said of what moves, and not of what moves it
+_NO_RESULT = Phrases("still | now | used to | (?:we|i)(?: .* and)?")
+_A_VERB = Phrases(r"\w+(?:ed|[^s]s)|rose|fell|grew|shrank")
 
 
 @dataclass(frozen=True)
-class Move:
-    words: re.Match[str]
-    sign: int
-    subject: Span  # what moves
-
-
-@dataclass(frozen=True)
-class Ranking:
+class Relation:
     words: re.Match[str]
     sign: int  # of the left side less the right
-    left: Span
-    right: Span
     merit: bool  # "better", which for some metrics is not "larger"
+    part: Span  # of the clause, that goes with these words and no others of their kind
+    left: Span = (0, 0)  # what is ranked, or what moves
+    right: Span = (0, 0)  # what it is ranked against, or what moves it; empty if that is unsaid
 
 
-def _asserted(clause: Clause, phrases: Phrases) -> Iterator[re.Match[str]]:
-    return (match for match in phrases.all(clause.text) if clause.stance(match.span()) is Stance.ASSERTED)
-
-
-def moves(clause: Clause) -> Iterator[Move]:
+def _asserted(clause: Clause, lexicon: _Lexicon) -> Iterator[Relation]:
     text = clause.text
-    for phrases, sign in ((_UP, 1), (_DOWN, -1)):
-        for words in _asserted(clause, phrases):
-            after = text[words.end() :]
-            if words[0].startswith(("ma", "lea", "left")):  # "made the model less willing to…"
-                yield Move(words, sign, (words.start(), len(text)))
-            elif _YIELDS.opens(words[0]):
-                yield Move(
-                    words, sign, (words.end(), len(text)) if after.startswith(" in ") else (0, len(text))
-                )
-            elif _TAKES.opens(words[0]) and not all(map(_NO_OBJECT.fills, words[0].split()[1:-1])):
-                yield Move(words, sign, words.span())
-            elif after.strip(" .!") and after[0] == " " and not _NO_OBJECT.opens(after):
-                end = _OBJECT_ENDS.search(text, words.end())
-                yield Move(words, sign, (words.end(), end.start() if end else len(text)))
-            else:
-                marks = (", ",) if "between" in text else (" and ", ", ")
-                joint = max(text.rfind(mark, 0, words.start()) for mark in marks)
-                start = joint + 1 if len(text[joint + 1 : words.start()].split()) > 1 else 0
-                if not SOME_ROWS.occurs(text[start : words.start()]):
-                    yield Move(words, sign, (start, words.start()))
+    found = [(match, sign, merit) for phrases, sign, merit in lexicon for match in phrases.all(text)]
+    cues: list[tuple[re.Match[str], int, bool]] = []
+    for cue in sorted(found, key=lambda cue: (cue[0].start(), -cue[0].end())):
+        if not cues or cue[0].start() >= cues[-1][0].end():
+            cues.append(cue)
+    start = 0
+    for index, (match, sign, merit) in enumerate(cues):
+        following = cues[index + 1][0].start() if index + 1 < len(cues) else 0
+        joints = list(_JOINT.finditer(text, match.end(), following))
+        end = joints[-1].start() if joints else len(text)
+        if clause.stance(match.span()) is Stance.ASSERTED:
+            yield Relation(match, sign, merit, (start, end))
+        start = joints[-1].end() if joints else start
 
 
-def rankings(clause: Clause) -> Iterator[Ranking]:
+def comparatives(clause: Clause) -> Iterator[Relation]:
+    """As in "A beats B", "higher than" and, with the other side unsaid, "is even larger"."""
     text = clause.text
-    for words in _asserted(clause, _COMPARATIVE):
-        than = _THAN.search(text, words.end())
-        if than and not _AGAINST_THE_GRAIN.occurs(text[: than.start()]):
-            sign = 1 if words["good"] or words["more"] else -1
-            merit = bool(words["good"] or words["bad"])
-            yield Ranking(words, sign, (0, than.start()), _side(text, than.end()), merit)
-    passives = [match.span() for match in _LOSES.all(text)]
-    for phrases, sign, merit in (
-        (_WINS, 1, True),
-        (_LOSES, -1, True),
-        (_ABOVE, 1, False),
-        (_BELOW, -1, False),
-    ):
-        for words in _asserted(clause, phrases):
-            if sign < 0 or not any(start == words.start() for start, _ in passives):
-                joint = text.rfind(" and ", 0, words.start())
-                start = joint if joint > 0 and len(text[joint : words.start()].split()) > 1 else 0
-                yield Ranking(words, sign, (start, words.start()), _side(text, words.end()), merit)
+    for said in _asserted(clause, _COMPARATIVES):
+        cue, (start, end) = said.words, said.part
+        pause = min(end, _end(_PAUSE, text, cue.end()))
+        if not words.TAKES_THAN.fills(cue[0]) and text[cue.end() : end].strip(" .!"):
+            joint = cue.end(), cue.end()
+        elif than := words.THAN.search(text[cue.end() : pause]):
+            joint = cue.end() + than.start(), cue.end() + than.end()
+        else:
+            joint = pause, pause
+        left, right = (start, joint[0]), (joint[1], min(end, _end(_SIDE_ENDS, text, joint[1])))
+        is_a_bound = words.A_BOUND.opens(text[slice(*right)]) or words.A_RANGE.closes(text[: cue.end()])
+        if not is_a_bound and not words.AGAINST_THE_GRAIN.occurs(text[slice(*left)]):
+            yield replace(said, left=left, right=right)
 
 
-def _side(text: str, start: int) -> Span:
-    end = re.compile(r"[,;(]| by | and (?!layer|the \w+ (?:set|pairs?))|$").search(text, start)
-    return start, end.start() if end else len(text)
+def rankings(clause: Clause) -> Iterator[Relation]:
+    """The comparatives that say both sides."""
+    return (said for said in comparatives(clause) if said.right[0] < said.right[1])
+
+
+def extremes(clause: Clause) -> Iterator[Relation]:
+    """As in "layer 9 was best". What follows a comma only gives figures."""
+    for said in _asserted(clause, _EXTREMES):
+        yield replace(
+            said, left=(said.part[0], min(said.part[1], _end(_PAUSE, clause.text, said.words.end())))
+        )
+
+
+def moves(clause: Clause) -> Iterator[Relation]:
+    """As in "the gap grew" and "the edit lowers the score"."""
+    for said in _asserted(clause, _CHANGES):
+        before = said.part[0], said.words.start()
+        is_a_noun = _A_NOUN.closes(clause.text[slice(*before)]) and not _A_VERB.opens(said.words[0])
+        # "Cut" in a row's label names a measure, "still lowers" a habit, and "we drop" a method.
+        is_a_label = said.words.start() < clause.lead and said.words[0] == "cut"
+        if not (is_a_noun or is_a_label or _NO_RESULT.closes(clause.text[slice(*before)])):
+            moved = _what_moves(clause.text, said)
+            if not words.SOME_ROWS.occurs(clause.text[slice(*moved)]):
+                yield replace(said, left=moved, right=before if moved[0] > before[0] else (0, 0))
+
+
+def _what_moves(text: str, said: Relation) -> Span:
+    cue, (start, end) = said.words, said.part
+    after = text[cue.end() : end]
+    if words.YIELDS.opens(cue[0]):
+        return (cue.end(), end) if after.startswith(" in ") else said.part
+    if words.TAKES.opens(cue[0]) and not all(map(_NO_OBJECT.fills, cue[0].split()[1:-1])):
+        return cue.span()
+    has_an_object = after.strip(" .!") and after[0] == " " and not _NO_OBJECT.opens(after)
+    last = _end(_OBJECT_ENDS, text, cue.end()) if has_an_object else cue.start()
+    return (cue.end() if has_an_object and not _OWN_GAIN.fills(cue[0]) else start), last
+
+
+def _end(ends: re.Pattern[str], text: str, start: int) -> int:
+    found = ends.search(text, start)
+    return found.start() if found else len(text)

@@ -34,7 +34,7 @@ _BEFORE_NAME = Phrases("on | for | to | than | vs | versus | from")
 _NOT_A_LABEL = Phrases(
     "amplitudes? | doses? | steering | directions? | vectors? | features? | signs? | margin"
 )
-_COUNTED = Phrases(rf"(?<![\d.,])(?<!layer )(?<!block )({COUNT})(?= [a-z])")
+_COUNTED = Phrases(rf"(?<![\d.,])(?<!layer )(?<!block )({COUNT})(?= (?!times)[a-z])")
 
 
 class Names:
@@ -151,6 +151,10 @@ class Names:
         for first, second in pairwise(word for word in words if text[word[1] : word[2]] not in _FILLERS):
             if sets := self._word_pairs.get((first[0], second[0])):
                 yield Mention("set", frozenset(sets), first[1], second[2], "about")
+        for first, second in pairwise(words):  # a name may be two words run together: `nearmiss`
+            joined = stem(text[first[1] : first[2]] + text[second[1] : second[2]])
+            for dimension, values in self._exact.get((joined,), {}).items():
+                yield Mention(dimension, frozenset(values), first[1], second[2])
         reached: dict[str, int] = defaultdict(int)  # a longer name hides the names inside it
         for index, (term, start, end) in enumerate(words):
             hints = self._hints.get(term, {})

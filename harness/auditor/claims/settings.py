@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from harness.auditor.claims.mention import Mention
-from harness.auditor.claims.outline import Outline, entries, listed_in
+from harness.auditor.claims.outline import Outline
 from harness.auditor.claims.phrases import Phrases
-from harness.auditor.claims.terms import COUNTS, stem, terms
+from harness.auditor.claims.scale import Scale
+from harness.auditor.claims.terms import COUNTS
 
 _LIST = r"(?:(?:,? and |,? or |, |/)\d{1,3}(?![\d.%]\d|%))*"
 _UNIT = r"(?:sds?|σ|sigmas?|standard deviations?|units?)"
@@ -18,25 +19,42 @@ _NUMBERED = {
 _AMOUNT = rf"(?:\d+(?:\.\d+)?|{'|'.join(COUNTS)})"
 _SIGN = r"(?:[-+±]|plus |minus )"
 _AMPLITUDE = Phrases(rf"""
-    {_SIGN}?{_AMOUNT} ?{_UNIT} | (?:amplitudes?|doses?|strength|alpha|α)(?: of| ?=|:)? ?{_SIGN}?{_AMOUNT}
+    {_SIGN}?{_AMOUNT}(?: ?{_UNIT}|(?= (?:to|and|or) {_SIGN}?{_AMOUNT} ?{_UNIT}))
+    (?:amplitudes?|doses?|strength|alpha|α)(?: of| ?=|:)? ?{_SIGN}?{_AMOUNT}
     {_SIGN}{_AMOUNT}(?![.,]?\d| ?%| points?| logits?)
 """)
+_DOSE = r"(?= (?:positive |negative )?(?:amplitude|dose|setting|strength)\b)"
+_STRONGEST = Phrases(f"(?<=the )(?:(?:larg|bigg|high|strong)(?:er|est)|top|maximum){_DOSE} | full strength")
+_WEAKEST = Phrases(f"(?<=the )(?:small|weak|gentl|mild)(?:er|est){_DOSE}")
+_OF_STEERING = "(?:amplitude|dose|steering|push|one|side|shift|setting)~"
 _SIGNED_STEERING = {
-    1: Phrases("""
-        (?:positive|upward) (?:amplitude|dose|steering|push|one|side|shift)~ | adding | added | addition
-        put~ .. in | turn~ (?:it )?up
+    1: Phrases(rf"""
+        (?:positive|upward|plus) {_OF_STEERING} | adding | added | addition | put~ .. in | turn~ up
+        \w+ing (?:it|them) up | going up(?= than|\.) | (?<=than )pushing(?=\.) | (?:push|steer)ing up
     """),
-    -1: Phrases("""
-        (?:steer|push|pull)~ (?:against|away|down|the other way) | turn~ (?:it )?down
-        (?:negative|downward) (?:amplitude|dose|steering|push|one|side|shift)~ | subtract~
+    -1: Phrases(rf"""
+        (?:negative|downward|minus) {_OF_STEERING} | subtract~ | turn~ down | \w+ing (?:it|them) down
+        going down(?= than|\.) | (?:steer|push|pull)~ (?:against|away|down|the other way)
     """),
 }
+_OUTERMOST = {
+    index: Phrases(
+        rf"(?:^|(?<=the ))(?:{words})(?= (?:layer|candidate|point|site|of|was|one|did|[cg]a[mv]e|\w+ed)\b|\.)"
+    )
+    for index, words in ((0, "earliest|shallowest"), (-1, "deepest|latest|(?:final|last)(?= layer)"))
+}
+_OF_LAYERS = Phrases(r"""
+    layers? | (?:(?:recovery|curve|signal|f1) .. (?:between|from)|(?:patch|copy|swap)~ at) \d+(?![.%])
+""")
 _BARE_NUMBER = re.compile(
     r"(?<![\w.,+-])(?<!the )(?<!(?<!ahead) of )\d{1,3}(?![\w%/]|[.,]\d| of | (?:\w+ )?\w+[^s ]s\b)"
 )
-_TOWARD = Phrases(r"""
-    (?:push|steer|nudg|mov|go)(?:es|ing)? towards? (?:the )?(?P<end>\w+) | (?P<ward>\w+)wards?
-    (?P<side>\w+) (?:side|end)
+# Steering, named by where it heads: "pushing towards formal", "the formal push", "making it formal".
+_HEADING = Phrases(r"""
+    (?:(?:push|steer|nudg|mov|go|pull)ing (?:it )?|(?:the|a) (?:push|shift) |^)towards? (?:the )?"?(\w+)
+    (?:^|(?<=the )|(?<=ing )|(?<=than ))(?!toward)(\w+)wards?
+    (\w+) (?:side|end|push|steering) | making (?:it|them|the \w+) (\w+)
+    (?:^|(?<=, )|(?<=than ))(\w+(?:ing|ion|ment))(?= (?:is|was|has|had|it|them|an?|the|at)\b|\.)
 """)
 
 
@@ -46,12 +64,18 @@ class Settings:
         self._amplitudes = [
             value for value in outline.label_values["amplitude"] if not isinstance(value, str)
         ]
-        self._ends = _ends_of_steering(outline)
+        self._scales = [Scale(outline, step) for step in outline.steps_of("steer")]
 
     def find(self, text: str) -> list[Mention]:
         found = list(_numbered(text))
-        if "layer" in text and not any(mention.dimension == "layer" for mention in found):
+        if _OF_LAYERS.occurs(text) and not any(mention.dimension == "layer" for mention in found):
             found += self._bare_layers(text)
+        layers = sorted(layer for layer in self._outline.label_values["layer"] if isinstance(layer, int))
+        for index, phrases in _OUTERMOST.items() if layers else ():
+            found += [
+                Mention("layer", frozenset([layers[index]]), *match.span(), "role")
+                for match in phrases.all(text)
+            ]
         return [*found, *self._doses(text), *self._signs(text)] if self._amplitudes else found
 
     def _bare_layers(self, text: str) -> Iterator[Mention]:
@@ -61,6 +85,10 @@ class Settings:
                 yield Mention("layer", frozenset([int(match[0])]), *match.span())
 
     def _doses(self, text: str) -> Iterator[Mention]:
+        sizes = sorted(map(abs, self._amplitudes))
+        for dose, phrases in ((sizes[0], _WEAKEST), (sizes[-1], _STRONGEST)):
+            values = frozenset(value for value in self._amplitudes if abs(value) == dose)
+            yield from (Mention("amplitude", values, *match.span()) for match in phrases.all(text))
         for match in _AMPLITUDE.all(text):
             amount = re.search(rf"(?<![a-z]){_AMOUNT}", match[0])
             size = amount and float(COUNTS.get(amount[0], amount[0]))
@@ -74,12 +102,11 @@ class Settings:
     def _signs(self, text: str) -> Iterator[Mention]:
         """As in "subtracting it" and "pushing towards formal"."""
         signed = [(sign, match) for sign, phrases in _SIGNED_STEERING.items() for match in phrases.all(text)]
-        for match in _TOWARD.all(text):
+        for match in _HEADING.all(text):
             # Under an ablation, "the polite side" is the polite rows.
-            if not (match["side"] and self._outline.steps_of("ablate")):
-                signed.append(
-                    (self._ends.get(stem(match["end"] or match["ward"] or match["side"]), 0), match)
-                )
+            if not (match[0].endswith(" side") and self._outline.steps_of("ablate")):
+                pushes = (scale.push(match[match.lastindex or 0]) for scale in self._scales)
+                signed.append((next(filter(None, pushes), 0), match))
         for sign, match in signed:
             if values := frozenset(value for value in self._amplitudes if value * sign > 0):
                 yield Mention("amplitude", values, *match.span(), "role")
@@ -93,17 +120,3 @@ def _numbered(text: str) -> Iterator[Mention]:
                     number.start() if index else 0
                 )  # the first takes in the word "layer"
                 yield Mention(dimension, frozenset([int(number[0])]), start, match.start() + number.end())
-
-
-def _ends_of_steering(outline: Outline) -> dict[str, int]:
-    """The sign of the amplitudes that push towards each label, or towards each answer."""
-    ends: dict[str, int] = {}
-    readouts = entries(outline.results.plan, "readouts")
-    raises = all((slope.value or 0) > 0 for slope in outline.by_name.get("slope", ()))
-    for step in outline.steps_of("steer"):
-        source = listed_in(outline.directions.get(outline.direction_of(step) or "", {}), "set")
-        readout = readouts.get(str(outline.steps.get(step, {}).get("readout")), {})
-        answers = listed_in(readout, "logit_diff", "probability") if raises else []
-        for pair in (answers, *map(outline.contrast, source)):
-            ends |= {term: sign for end, sign in zip(pair, (1, -1), strict=False) for term in terms(end)}
-    return ends

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import compress
+from typing import TypeVar
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.names import Names
@@ -18,6 +19,8 @@ from harness.auditor.claims.support import Support
 from harness.auditor.finding import Review
 from harness.auditor.passage import Passage
 from harness.results import Label, Metric, Results
+
+M = TypeVar("M", bound=Metric)
 
 EARLIER_PASSAGES = 4
 REACH = 600  # characters either side of a span that count as its sentence
@@ -61,7 +64,7 @@ class Topic:
                     break
         return left
 
-    def narrow(self, metrics: Iterable[Metric], within: Distance = Distance.SECTION) -> list[Metric]:
+    def narrow(self, metrics: Iterable[M], within: Distance = Distance.SECTION) -> list[M]:
         """Those of the metrics that are meant. A pair's own value is meant only where the pair is named."""
         left = list(metrics)
         settled: set[str] = set()
@@ -93,7 +96,7 @@ def _precedence(dimension: str) -> tuple[int, str]:
     return (order.index(dimension) if dimension in order else len(order), dimension)
 
 
-def _whole_sets(metrics: list[Metric]) -> list[Metric]:
+def _whole_sets(metrics: list[M]) -> list[M]:
     return [metric for metric in metrics if "pair" not in metric.labels] or metrics
 
 

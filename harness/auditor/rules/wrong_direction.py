@@ -22,12 +22,12 @@ from harness.auditor.claims.reading import judge
 from harness.auditor.finding import Finding, Review, Rule
 
 KINDS = (
-    ranking.than,
-    ranking.of_two,
-    ranking.by_contrast,
+    ranking.comparative,
     change.moves,
     change.toward,
-    change.the_deeper,
+    ranking.mainly,
+    ranking.favours,
+    ranking.in_turn,
     ranking.extreme,
     change.has_a_sign,
     change.flips,

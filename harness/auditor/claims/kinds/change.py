@@ -1,171 +1,131 @@
-"""Claims that something rose or fell: under an edit, under steering, or from layer to layer."""
+"""Claims that something rose or fell: under an edit, under steering, or from one setting to the next."""
 
-from collections.abc import Sequence
+import re
 from itertools import pairwise
 
-from harness.auditor.claims import movement
-from harness.auditor.claims.comparison import Contest, changes, measures, siblings
-from harness.auditor.claims.outline import entries, listed_in
+from harness.auditor.claims import measures, movement
+from harness.auditor.claims.axes import axes_of
+from harness.auditor.claims.comparison import Contest, between, changes
+from harness.auditor.claims.kinds.order import misordered
+from harness.auditor.claims.movement import Relation
 from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import Support, cited, value
+from harness.auditor.claims.sides import sides_of
+from harness.auditor.claims.support import cited, value
 from harness.auditor.claims.terms import terms
-from harness.auditor.claims.topic import Distance, Topic
+from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import direction as words
-from harness.auditor.claims.words.common import EFFECT, FIGURE
+from harness.auditor.claims.words.measure import A_CURVE, GAP
 from harness.auditor.finding import Finding
-from harness.results import Metric
+from harness.results import Label
 
 WOBBLE = 0.01  # a curve may dip this much and still "climb all the way"
 _SIGNED = {"gap", "gap_after", "embedder_margin", "slope", "shift"}
-
-
-def misordered(reading: Reading, cue: Match, sign: int, pairs: Sequence[Contest]) -> Finding | None:
-    """A finding, if every pair is ordered against the sign."""
-    if not pairs or any(pair.difference * sign >= 0 for pair in pairs):
-        return None
-    first, second = pairs[0].values
-    relation, word = ("below", "lower") if first < second else ("above", "higher")
-    message = f"has it the wrong way round: {first:.4g} is {relation} {second:.4g}"
-    advice = f"say that it is {word}, and give both values"
-    return reading.finding(cue, message, advice, cited([pairs[0].first, pairs[0].second]))
-
-
-def _missigned(reading: Reading, cue: Match, sign: int, metrics: Sequence[Metric]) -> Finding | None:
-    is_earned = any(value(metric) * sign >= 0 for metric in metrics)
-    return None if is_earned else reading.against(cue, "has the wrong sign", metrics)
-
-
-def names_the_reading(run: Support, text: str) -> bool:
-    """Whether the text names what a readout counts upwards, and not what it counts downwards."""
-    upwards: set[str] = set()
-    downwards: set[str] = set()
-    for name, readout in entries(run.results.plan, "readouts").items():
-        answers = listed_in(readout, "logit_diff", "probability")
-        upwards |= _roots(" ".join([name, str(readout.get("about", "")), *answers[:1]]))
-        downwards |= _roots(" ".join(answers[1:]))
-    said = _roots(text) - {"model"}
-    return bool(said & upwards) and not said & (downwards - upwards)
-
-
-def _roots(text: str) -> set[str]:
-    """Shorter than stems, so that "urgent" meets "urgency"."""
-    return {term[:5] for term in terms(text)}
+_FIGURES = re.compile(r"\bfrom (?:about )?([-+]?\d*\.(\d{1,9}))|\bto (?:about |just |only )?[-+]?\d*\.\d")
 
 
 def moves(reading: Reading) -> Finding | None:
     # In a study of declining requests, "declining" is no fall.
     said = (
-        move
-        for move in movement.moves(reading.clause)
-        if reading.run.subject.isdisjoint(terms(move.words[0])[:1])
+        m for m in movement.moves(reading.clause) if reading.run.subject.isdisjoint(terms(m.words[0])[:1])
     )
-    found = (moved(reading, move.words, move.sign, move.subject) for move in said)
-    return next(filter(None, found), None)
+    return next(filter(None, (moved(reading, move) for move in said)), None)
 
 
-def moved(reading: Reading, cue: Match, sign: int, span: Span) -> Finding | None:
-    """Judges the rise or fall of whatever stands in the span."""
-    subject, topic = reading.text[slice(*span)], reading.topic_at(*span)
-    if found := _along_layers(reading, cue, sign):
-        return found
-    if words.ANSWER_MASS.occurs(f"{subject} {cue[0]}") or words.ANSWER_MASS.opens(
-        reading.text[span[0] :].removeprefix(" the")
-    ):
-        pairs = changes(reading, topic, "answer_mass") or changes(reading, topic, "readable")
-        return misordered(reading, cue, sign, pairs)
-    if words.NOT_THE_READING.occurs(subject):
+def _names_a_sign(reading: Reading, cue: Match) -> bool:
+    """As in "pushing towards formal", which claims nothing."""
+    return any(m.start <= cue.start() < m.end for m in reading.mentions_of("amplitude"))
+
+
+def moved(reading: Reading, said: Relation) -> Finding | None:
+    if _names_a_sign(reading, said.words):
         return None
-    is_a_gap = EFFECT.occurs(subject) and ("gap" in subject or not names_the_reading(reading.run, subject))
-    if reading.named("amplitude", Distance.SENTENCE) and not is_a_gap:
-        is_reading = (
-            subject == reading.text
-            or words.READING.occurs(subject)
-            or names_the_reading(reading.run, subject)
+    pairs = along_a_curve(reading, said)
+    pairs = _caused(reading, said) if pairs is None else pairs
+    if figures := _FIGURES.search(reading.after(said.words)):
+        # The number rules check the figures. What is left is that they may be the right ones, turned round.
+        pairs = [pair for pair in pairs if figures[1] == f"{pair.values[0]:.{len(figures[2] or '')}f}"]
+    return misordered(reading, said, pairs)
+
+
+def _caused(reading: Reading, said: Relation) -> list[Contest]:
+    """By an edit or, as in "a distractor widens the gap", by the rows or the pooling that are named."""
+    sides, subject = sides_of(reading), reading.text[slice(*said.left)]
+    named = sides.touched(said.part)
+    is_steered = bool(named & {"sign", "dose"})
+    if not is_steered and not reading.sentence_says(words.EDITED):
+        condition = words.A_CONDITION.search(reading.text)
+        cause = (
+            (condition.end(), said.part[1]) if condition and said.right[0] == said.right[1] else said.right
         )
-        return _steered(reading, cue, sign, topic) if is_reading and not reading.says(words.TOWARD) else None
-    steps = topic.values("step", reading.run.steps_of("ablate", "steer"), Distance.HEADING)
-    name = _what_moved(reading, cue, span) if steps & set(reading.run.steps_of("ablate")) else None
-    return misordered(reading, cue, sign, changes(reading, topic, name)) if name else None
+        if cause[0] < cause[1] and not _is_the_edit(reading, cause):
+            return _against_the_rest(reading, cause, said.left)
+    if GAP.occurs(subject) and ("label" not in sides.touched(said.left) or "between" in subject):
+        named.discard("label")
+    is_ablated = not reading.kinds or "ablate" in reading.kinds
+    if "source" in named or not (is_steered or is_ablated or measures.stated(reading, subject)):
+        return []
+    span = said.left if sides.named(said.left) else said.part
+    return changes(reading, measures.of_change(reading, said.left, named), span)
 
 
-def _what_moved(reading: Reading, cue: Match, span: Span) -> str | None:
-    """The metric that an ablation is said to have moved."""
-    subject, edited = reading.text[slice(*span)], reading.sentence_says(words.EDITED)
-    if words.SEPARATION.occurs(subject) or words.TELLING_APART.opens(cue[0]):
-        return "auc"
-    if EFFECT.occurs(subject):
-        return "gap" if edited or span[0] == 0 else None
-    labels = {v for m in reading.mentions_of("label") if span[0] <= m.start < span[1] for v in m.values}
-    # "Flattering requests raise the grade" is the gap itself, and no edit's doing.
-    return "mean" if len(labels) == 1 and (edited or span[1] <= cue.start()) else None
+def _is_the_edit(reading: Reading, cause: Span) -> bool:
+    """ "It" is the edit, and not the model, where the sentence goes on from another effect."""
+    goes_on = words.EDITED.occurs(reading.previous) or reading.says(words.AS_WELL)
+    return goes_on and words.IT.opens(reading.text[slice(*cause)])
 
 
-def _steered(reading: Reading, cue: Match, sign: int, topic: Topic) -> Finding | None:
-    doses = reading.mentions_of("amplitude")
-    between = (reading.text[min(dose.end, cue.end()) : max(dose.start, cue.start())] for dose in doses)
-    nearest = [
-        dose for dose, text in zip(doses, between, strict=True) if " and " not in text and ", " not in text
-    ]
-    topic = Topic([(Distance.OWN, nearest or doses), *topic.layers[1:]]).without("metric", "label")
-    return _missigned(
-        reading, cue, sign, topic.narrow(m for m in reading.run.select("shift") if "amplitude" in m.labels)
-    )
+def _against_the_rest(reading: Reading, cause: Span, effect: Span) -> list[Contest]:
+    sides = sides_of(reading)
+    for axis, own in sides.named(cause).items():
+        names = measures.of_effect(reading, effect, axis)
+        found = between(reading, names, {axis: own}, {axis: sides.other(axis, own)}, effect)
+        if found and not sides.is_a_place(axis, cause):
+            return found
+    return []
 
 
-def toward(reading: Reading) -> Finding | None:
-    """Steering "toward" a label: the first of a contrast is up."""
-    run, cue = reading.run, reading.claim(words.TOWARD)
-    if not cue or not reading.named("amplitude") or movement.SOME_ROWS.occurs(reading.before(cue)):
-        return None
-    label = next(
-        (m.values for m in reading.mentions_of("label") if 0 < m.start - cue.end() < 12), frozenset()
-    )
-    for step in sorted(reading.steps(Distance.SECTION) & set(run.steps_of("steer"))):
-        contrast = run.contrast(run.source_of(run.direction_of(step) or "") or "")
-        if (
-            label
-            and label < set(contrast)
-            and all(value(slope) > 0 for slope in run.whole("slope", step=step))
-        ):
-            return _steered(reading, cue, 1 if contrast[0] in label else -1, reading.topic_at(0, 0))
+def along_a_curve(reading: Reading, said: Relation) -> list[Contest] | None:
+    """Each stride of the layers or doses over which it is said to move. None, if it is said of no curve."""
+    for axis in ("layer", "dose"):
+        if (strides := _strides(reading, said, axis)) is None:
+            continue
+        names = measures.of_ranking(reading, said.part, axis, merit=said.merit)
+        found = [between(reading, names, {axis: {b}}, {axis: {a}}, said.part) for a, b in strides]
+        if not words.THROUGHOUT.occurs(reading.text[slice(*said.part)]):
+            return [pair for pairs in found for pair in pairs]
+        against = (ps for ps in found if ps and all(pair.difference * said.sign < -WOBBLE for pair in ps))
+        return next(against, [])
     return None
 
 
-def the_deeper(reading: Reading) -> Finding | None:
-    cue = reading.claim(words.THE_DEEPER)
-    return _along_layers(reading, cue, 1 if cue["up"] else -1) if cue else None
+def _strides(reading: Reading, said: Relation, axis: str) -> list[tuple[Label, Label]] | None:
+    sides, text = sides_of(reading), reading.text[slice(*said.part)]
+    named = sides.in_order(axis, said.part)
+    if len(named) == 2 and words.A_STRETCH.occurs(text):
+        return [(named[0], named[1])]
+    logged: list[Label] = sorted(n for n in axes_of(reading.run).get(axis, ()) if not isinstance(n, str))
+    is_a_curve = axis == "layer" and A_CURVE.occurs(text) and "gap" not in reading.text[slice(*said.left)]
+    start = named if named and "from there" not in text else [*sides.earlier(axis)]
+    if is_a_curve and len(start) == 1 and words.ONWARD.occurs(text):
+        return list(pairwise(logged[logged.index(start[0]) :])) if start[0] in logged else []
+    last = logged.index(named[-1]) if named and named[-1] in logged else len(logged)
+    is_whole = (words.DEEPER if axis == "layer" else words.HARDER).occurs(text)
+    if is_whole or (is_a_curve and named and words.THROUGHOUT.occurs(text)):
+        return list(pairwise(logged[: last + 1]))
+    return list(pairwise(logged[: last + 1]))[-1:] if is_a_curve and len(named) == 1 else None
 
 
-def _along_layers(reading: Reading, cue: Match, sign: int) -> Finding | None:
-    stretch = _stretch(reading, cue)
-    if not stretch and not reading.says(words.DEEPER):
+def toward(reading: Reading) -> Finding | None:
+    """As in "adding it makes the model lean toward minor"."""
+    cue = reading.claim(words.TOWARD)
+    if not cue or words.SOME_ROWS.occurs(reading.before(cue)) or _names_a_sign(reading, cue):
         return None
-    pairs = []
-    for group in siblings(reading, reading.topic, measures(reading, "layer", merit=False), "layer"):
-        strides = (
-            [stretch] if stretch else pairwise(sorted(layer for layer in group if isinstance(layer, int)))
-        )
-        pairs += [Contest(group[b], group[a]) for a, b in strides if a in group and b in group]
-    if reading.says(words.THROUGHOUT) and not reading.named("layer"):
-        pairs = [pair for pair in pairs if pair.difference * sign < -WOBBLE]
-    return misordered(reading, cue, sign, pairs)
-
-
-def _stretch(reading: Reading, cue: Match) -> tuple[int, int] | None:
-    """The two layers between which a curve is said to move."""
-    reached = [mention for mention in reading.mentions_of("layer") if mention.start > cue.start()]
-    is_a_curve = words.A_CURVE.occurs(reading.before(cue)) and not reading.says(FIGURE)
-    arrives = (
-        is_a_curve and len(reading.mentions_of("layer")) == 1 and words.AT_A_LAYER.opens(reading.after(cue))
-    )
-    if len(reached) == 1 and (arrives or words.GOES_ON.closes(reading.before(cue))):
-        logged = sorted(layer for layer in reading.run.label_values["layer"] if isinstance(layer, int))
-        return next((stride for stride in pairwise(logged) if stride[1] in reached[0].values), None)
-    named = words.FROM_LAYER_TO.search(reading.text)
-    return (
-        (int(named[1]), int(named[2])) if named and len(list(movement.moves(reading.clause))) == 1 else None
-    )
+    subject, whole = (0, cue.start()), (0, len(reading.text))
+    named = sides_of(reading).touched(subject)
+    is_moved = "label" in named and words.MOVED.occurs(reading.before(cue))
+    names = ["steered"] if "sign" in named else ["mean"] if is_moved else []
+    return misordered(reading, Relation(cue, 1, False, whole, whole), changes(reading, names, subject))
 
 
 def has_a_sign(reading: Reading) -> Finding | None:
@@ -175,7 +135,8 @@ def has_a_sign(reading: Reading) -> Finding | None:
     if not cue or not named:
         return None
     metrics = reading.narrow(*sorted(map(str, named[-1] & _SIGNED)), within=Distance.HEADING)
-    return _missigned(reading, cue, 1 if cue[1] == "positive" else -1, metrics)
+    is_earned = any(value(metric) * (1 if cue[1] == "positive" else -1) >= 0 for metric in metrics)
+    return None if is_earned else reading.against(cue, "has the wrong sign", metrics)
 
 
 def flips(reading: Reading) -> Finding | None:
@@ -184,7 +145,7 @@ def flips(reading: Reading) -> Finding | None:
     if not cue or len(reading.named("pair")) != 1 or reading.sentence_says(words.BUT_FOR):
         return None
     said = words.FLIPPED.fills(cue[0])
-    pairs = [pair for pair in changes(reading, reading.topic, "gap") if "pair" in pair.first.labels]
+    pairs = [pair for pair in changes(reading, ["gap"]) if "pair" in pair.first.labels]
     if not pairs or any((value(pair.first) * value(pair.second) < 0) == said for pair in pairs):
         return None
     message = f"is not so: that pair {'kept' if said else 'changed'} its sign"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.auditor.claims import movement
 from harness.auditor.claims.clause import Clause, clauses_of
-from harness.auditor.claims.movement import Ranking
+from harness.auditor.claims.movement import Relation
 from harness.auditor.claims.phrases import Phrases, Span, folded
 from harness.auditor.evidence import Fact
 from harness.auditor.finding import Finding, Review
@@ -50,15 +50,15 @@ def _finding(clause: Clause, words: re.Match[str], reason: str, facts: Sequence[
 def _own_numbers(clause: Clause) -> Iterator[Finding]:
     """As in "rose from 0.70 to 0.44"."""
     for move in movement.moves(clause) if "from" in clause.text else ():
-        at = max(move.words.end(), move.subject[1]) + 1
+        at = max(move.words.end(), move.left[1]) + 1
         numbers = _FROM_TO.match(clause.text, at)
-        if not numbers or numbers[2] not in ("", numbers[4]) or re.search("rank|place", clause.text):
+        if not numbers or numbers[2] not in ("", numbers[4]) or re.search("rank|place|interval", clause.text):
             continue
         if (float(numbers[3]) - float(numbers[1])) * move.sign < 0:
             yield _finding(clause, move.words, f"it goes {numbers[0]}")
 
 
-def _orientation(fact: Fact, ranking: Ranking) -> int:
+def _orientation(fact: Fact, ranking: Relation) -> int:
     """1 if the larger value wins, -1 if the smaller does, and 0 if the log does not say."""
     name = folded(fact.metric)
     if not ranking.merit:
@@ -74,7 +74,7 @@ def _confirmed(review: Review) -> dict[Passage, list[Link]]:
     return found
 
 
-def _by_numbers(review: Review, clause: Clause, ranking: Ranking) -> list[tuple[Fact, Fact]]:
+def _by_numbers(review: Review, clause: Clause, ranking: Relation) -> list[tuple[Fact, Fact]]:
     """One confirmed number on each side, of one metric."""
     links = review.shared(_confirmed).get(clause.passage, ())
     own = [link for link in links if clause.start <= link.span[0] < clause.end]
@@ -109,7 +109,7 @@ def _sides(review: Review, clause: Clause, span: Span) -> dict[str, str]:
     return {name: labels[0] for name, labels in named.items() if len(labels) == 1}
 
 
-def _by_labels(review: Review, clause: Clause, ranking: Ranking) -> list[tuple[Fact, Fact]]:
+def _by_labels(review: Review, clause: Clause, ranking: Relation) -> list[tuple[Fact, Fact]]:
     """Every pair of values that differ only in the label that the two sides name."""
     left, right = _sides(review, clause, ranking.left), _sides(review, clause, ranking.right)
     differing = [name for name in left if right.get(name, left[name]) != left[name]]

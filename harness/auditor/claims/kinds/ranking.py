@@ -1,144 +1,168 @@
 """Claims that one thing is above or better than another, or than all the rest."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
 
-from harness.auditor.claims import movement
-from harness.auditor.claims.comparison import (
-    CONTESTANTS,
-    SIZED,
-    Contest,
-    contests,
-    measures,
-    siblings,
-    the_other_of_two,
-    with_the_last_named,
-)
-from harness.auditor.claims.kinds.change import misordered, moved, names_the_reading
+from harness.auditor.claims import measures, movement
+from harness.auditor.claims.axes import AFTER
+from harness.auditor.claims.comparison import Contest, between, contests
+from harness.auditor.claims.kinds.change import moved
+from harness.auditor.claims.kinds.order import is_against, misordered, wrong_way_round
 from harness.auditor.claims.metric_words import RANDOM
-from harness.auditor.claims.movement import Ranking
+from harness.auditor.claims.movement import Relation
 from harness.auditor.claims.reading import Match, Reading
+from harness.auditor.claims.sides import sides_of
 from harness.auditor.claims.support import value
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import direction as words
-from harness.auditor.claims.words.common import AFTER_EDIT
 from harness.auditor.finding import Finding
 
 FEW_DID_AS_WELL = 0.25  # as a `random_p`
-_EXTREMES = (
-    (words.BEST, 1, True),
-    (words.WORST, -1, True),
-    (words.LARGEST, 1, False),
-    (words.SMALLEST, -1, False),
-)
 
 
-def than(reading: Reading) -> Finding | None:
-    """As in "A beats B" and "higher than"."""
-    rankings = list(movement.rankings(reading.clause))
-    if len({ranking.sign for ranking in rankings}) > 1 and len(reading.named("pooling")) > 1:
-        return None  # "wins under one pooling and loses under the other"
-    for ranking in rankings:
-        pairs = contests(reading, ranking.left, ranking.right, merit=ranking.merit)
-        judged = pairs if _is_oriented(reading, ranking, pairs) else []
-        if found := misordered(reading, ranking.words, ranking.sign, judged) or _random_wins(
-            reading, ranking
-        ):
-            return found
-        if not pairs and not ranking.merit and movement.BEFORE.opens(reading.text[slice(*ranking.right)]):
-            return moved(reading, ranking.words, ranking.sign, (0, ranking.right[0]))
-    return None
+def comparative(reading: Reading) -> Finding | None:
+    """As in "A beats B", "is the stronger of the two" and "gets harsher"."""
+    said = movement.comparatives(reading.clause)
+    found = ((_ranked if one.right[0] < one.right[1] else _one_sided)(reading, one) for one in said)
+    return next(filter(None, found), None)
 
 
-def _is_oriented(reading: Reading, ranking: Ranking, pairs: Sequence[Contest]) -> bool:
-    """Whether the order of the values is what is claimed: "judged more harshly" names no end of the scale."""
-    names = {metric.metric for pair in pairs for metric in (pair.first, pair.second)}
-    if "random_worst" in names:
-        return False  # a direction can beat random ones as a whole, and not the luckiest of them
-    if any("label" in pair.first.labels for pair in pairs) and reading.sentence_says(movement.SOME_ROWS):
-        return False
-    is_level = words.OF_LEVEL.opens(ranking.words[0]) or names_the_reading(reading.run, reading.text)
-    return is_level or not names & {"mean", "mean_after"}
+def _ranked(reading: Reading, said: Relation) -> Finding | None:
+    pairs = contests(reading, said.left, said.right, merit=said.merit)
+    if any("label" in pair.first.labels for pair in pairs) and reading.sentence_says(words.SOME_ROWS):
+        return None
+    return misordered(reading, said, pairs) or _random_wins(reading, said)
 
 
-def _random_wins(reading: Reading, ranking: Ranking) -> Finding | None:
+def _one_sided(reading: Reading, said: Relation) -> Finding | None:
+    """With no other side, a comparative ranks two things or tells of a change."""
+    before = reading.before(said.words)
+    if reading.says(words.DEEPER):
+        is_the_depth = said.words[0] in ("deeper", "later", "further")
+        return None if is_the_depth else moved(reading, replace(said, part=(0, len(reading.text))))
+    if (
+        not before.strip()
+        or words.NO_PREDICATE.closes(before + said.words[0])
+        or not _is_of_a_result(reading, said)
+    ):
+        return None
+    if before.endswith("the "):
+        return _ranked(reading, said)
+    is_after = AFTER.occurs(reading.clause.earlier + reading.text) and not words.AS_BEFORE.occurs(before)
+    if is_after or words.BECOMES.closes(before):
+        return moved(reading, said)
+    may_be_either = reading.named("label") and words.EDITED.occurs(
+        f"{reading.previous} {reading.clause.sentence}"
+    )
+    return None if may_be_either and not moved(reading, said) else _ranked(reading, said)
+
+
+def _is_of_a_result(reading: Reading, said: Relation) -> bool:
+    """ "A larger sample" and "the largest amplitude" rank no results."""
+    after = reading.after(said.words)
+    is_of_a_quality = said.words[0] in ("more", "less") and words.ADJECTIVE.opens(after)
+    return (
+        not (after[:1] == " " and after[1:2].isalpha()) or words.OF_A_RESULT.opens(after) or is_of_a_quality
+    )
+
+
+def _random_wins(reading: Reading, said: Relation) -> Finding | None:
     """Random directions said to do better than one that few of them matched."""
-    winner, loser = (reading.text[slice(*side)] for side in (ranking.left, ranking.right)[:: ranking.sign])
-    if not RANDOM.occurs(winner) or RANDOM.occurs(loser) or words.SOME_RANDOM.occurs(winner):
+    winner, loser = (
+        reading.text[slice(*side)].rpartition(", ")[2] for side in (said.left, said.right)[:: said.sign]
+    )
+    if (
+        not (loser or said.sign > 0)
+        or not RANDOM.occurs(winner)
+        or RANDOM.occurs(loser)
+        or words.SOME_RANDOM.occurs(winner)
+    ):
         return None
     tests = reading.narrow("random_p", within=Distance.HEADING)
     if any(value(p) > FEW_DID_AS_WELL for p in tests):
         return None
-    return reading.against(
-        ranking.words, "has it the wrong way round: few random directions did as well", tests
+    return reading.against(said.words, "has it the wrong way round: few random directions did as well", tests)
+
+
+def _with_the_other_label(reading: Reading, cue: Match, measure: str) -> list[Contest]:
+    sides, after = sides_of(reading), (cue.end(), len(reading.text))
+    own = set(sides.in_order("label", after)[:1])
+    return between(reading, [measure], {"label": own}, {"label": sides.fellows("label", own)}, after)
+
+
+def mainly(reading: Reading) -> Finding | None:
+    """As in "it works mainly by lifting the plain essays": that label moved further than the other."""
+    cue = reading.claim(words.MAINLY)
+    return cue and misordered(
+        reading, Relation(cue, 1, False, cue.span()), _with_the_other_label(reading, cue, "shift")
     )
 
 
-def of_two(reading: Reading) -> Finding | None:
-    """As in "gets the higher score", with the other side left unsaid."""
-    cue = reading.claim(movement.OF_TWO)
-    if not cue or words.OF_TIME.closes(cue[0]) or words.OF_THE_SET_UP.opens(reading.after(cue)):
+def favours(reading: Reading) -> Finding | None:
+    """As in "the model favours local names"."""
+    cue = reading.claim(words.FAVOURS)
+    if not cue or reading.sentence_says(words.SOME_ROWS, words.A_CONDITION):
         return None
-    article, comparative = re.findall(r"\b(the|an?) (\w+(?: \w+)?)$", cue[0])[-1]
-    quality = " ".join(reading.after(cue).split()[:1])
-    if comparative in ("more", "less") and not names_the_reading(reading.run, quality):
+    if "label" not in sides_of(reading).named((cue.end(), cue.end() + len(" the more "))):
         return None
-    if article != "the" and reading.says(AFTER_EDIT):
-        return None  # "a lower score after the edit" compares with before
-    pairs = the_other_of_two(reading, merit=words.OF_MERIT.fills(comparative))
-    return misordered(reading, cue, 1 if cue["up"] else -1, pairs)
+    # Where a reading may be below zero, the label is as likely to be one of its two answers.
+    pairs = [pair for pair in _with_the_other_label(reading, cue, "mean") if min(pair.values) > 0]
+    return misordered(reading, Relation(cue, 1, True, cue.span()), pairs)
 
 
-def by_contrast(reading: Reading) -> Finding | None:
-    """As in "on endgames it is bigger", after a sentence about something else."""
-    cue = reading.claim(movement.BY_CONTRAST)
-    if not cue or reading.says(AFTER_EDIT):
+def in_turn(reading: Reading) -> Finding | None:
+    """As in "layer 4 did best, followed by layer 2 and then layer 5"."""
+    cue, whole = reading.claim(words.FOLLOWED_BY), (0, len(reading.text))
+    if not cue or any(said.sign < 0 for said in movement.extremes(reading.clause)):
         return None
-    of_labels = (
-        words.OF_LEVEL.occurs(cue[0]) and reading.named("label") and not reading.sentence_says(words.EDITED)
+    layers = sides_of(reading).in_order("layer", whole)
+    strides = (
+        between(reading, measures.BY_LAYER, {"layer": {a}}, {"layer": {b}}) for a, b in pairwise(layers)
     )
-    find = the_other_of_two if of_labels else with_the_last_named
-    return misordered(
-        reading, cue, 1 if cue["up"] else -1, find(reading, merit=words.OF_MERIT.occurs(cue[0]))
+    return next(
+        filter(None, (misordered(reading, Relation(cue, 1, True, whole), pairs) for pairs in strides)), None
     )
 
 
 def extreme(reading: Reading) -> Finding | None:
-    """As in "layer 9 was best" and "the smallest gap"."""
-    for phrases, sign, merit in _EXTREMES:
-        cue = reading.claim(phrases)
-        if not cue or reading.says(words.NOT_FIRST, RANDOM):
+    """As in "layer 9 was best", "the smallest gap" and "came second"."""
+    for said in movement.extremes(reading.clause):
+        text, ahead = reading.text[slice(*said.part)], int(words.SECOND.fills(said.words[0]))
+        if (
+            RANDOM.occurs(text)
+            or (words.NOT_FIRST.occurs(text) and not ahead)
+            or not _is_of_a_result(reading, said)
+        ):
             continue
-        rivalries = [_with_the_rest(reading, name, sign, merit) for name in ("layer", "pair", "model.id")]
-        for pairs in (*rivalries, _with_other_readers(reading, cue, sign) if merit else []):
-            if found := misordered(reading, cue, sign, pairs):
-                return found
+        losses: dict[int, list[Contest]] = defaultdict(list)  # of each value that may be meant
+        for pair in _with_the_rest(reading, said):
+            losses[id(pair.first)] += [pair] if is_against(reading, said, pair) else []
+        if losses and all(len(lost) > ahead for lost in losses.values()):
+            return wrong_way_round(reading, said, next(iter(losses.values()))[-1])
     return None
 
 
-def _with_the_rest(reading: Reading, dimension: str, sign: int, merit: bool) -> list[Contest]:
-    """The one that is named, against the true extreme of its fellows."""
-    named = reading.named(dimension)
-    was_chosen = named & {value(metric) for metric in reading.run.select("chosen_layer", "best_layer")}
-    if len(named) != 1 or (dimension == "layer" and was_chosen and sign > 0):
+def _with_the_rest(reading: Reading, said: Relation) -> list[Contest]:
+    sides, after = sides_of(reading), reading.after(said.words)
+    named = sides.named(said.part)
+    chosen = {value(metric) for metric in reading.run.select("chosen_layer", "best_layer")}
+    if said.sign > 0 and chosen & named.get("layer", set()):
         return []
-    pairs = []
-    for group in siblings(reading, reading.topic, measures(reading, dimension, merit=merit), dimension):
-        for own in (group[label] for label in named & group.keys()):
-            rivals = (Contest(own, other, own.metric in SIZED) for other in group.values())
-            pairs.append(min(rivals, key=lambda pair: pair.difference * sign))
-    return pairs
-
-
-def _with_other_readers(reading: Reading, cue: Match, sign: int) -> list[Contest]:
-    """The embedder or word counts, against the true extreme of the ways to read the labels."""
-    readers = {"embedder_f1", "words_f1", "probe_f1"}
-    named = [name for name in readers if reading.says(CONTESTANTS[name])]
-    if len(named) != 1 or named == ["probe_f1"]:
-        return []
-    others = sorted(readers - {*named, "probe_f1" if "baseline" in reading.after(cue) else ""})
-    pairs = []
-    for own in reading.narrow(*named, within=Distance.HEADING):
-        if rest := reading.run.select(*others, step=own.labels.get("step", "")):
-            pairs.append(Contest(own, max(rest, key=lambda metric: sign * value(metric))))
-    return pairs
+    for axis in (
+        ("layer",)
+        if words.OF_A_LAYER.opens(after)
+        else ("layer", "pair", "model.id", "pooling", "reader", "set")
+    ):
+        own = named.get(axis, set())
+        rest = sides.fellows(axis, own) - ({"probe"} if "baseline" in after else set())
+        if (
+            len(own) != 1
+            or own == {"probe"}
+            or (axis == "set" and (len(rest) < 2 or "layer" in reading.text))
+        ):
+            continue
+        names = measures.of_ranking(reading, said.left, axis, merit=said.merit)
+        if pairs := between(reading, names, {axis: own}, {axis: rest}, said.part):
+            return pairs
+    return []

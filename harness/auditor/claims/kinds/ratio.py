@@ -1,20 +1,27 @@
 """Claims that one size is a multiple of another, equal to it, or perfect."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from harness.auditor.claims import movement
-from harness.auditor.claims.comparison import Contest, changes, contests, steered_levels
+from harness.auditor.claims import measures, movement
+from harness.auditor.claims.axes import axes_of
+from harness.auditor.claims.comparison import Contest, between, changes, contests, steered_levels
+from harness.auditor.claims.kinds.change import along_a_curve
 from harness.auditor.claims.kinds.shares import level
-from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES, WORD_COUNTS
+from harness.auditor.claims.movement import Relation
 from harness.auditor.claims.reading import Match, Reading
+from harness.auditor.claims.sides import sides_of
 from harness.auditor.claims.support import ABSOLUTE, cited, excludes_zero, set_of, value
 from harness.auditor.claims.terms import count
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import ratio as words
 from harness.auditor.claims.words.common import EDITED, EFFECT, FIGURE
+from harness.auditor.claims.words.direction import DEEPER
+from harness.auditor.claims.words.measure import MORE_OF_SOMETHING
 from harness.auditor.finding import Finding
 
 ROUNDING = 0.85  # "doubles" allows 1.7
+FAR_OFF = 1.6  # "half as large" does not allow less than 31%
 NEARLY_PERFECT = 0.9
 # An F1 starts from a half, so a small ratio is already a wide difference.
 DWARFING, DWARFING_F1 = 1.3, 1.15
@@ -49,15 +56,29 @@ def _finding(reading: Reading, cue: Match, claim: str, pair: Contest) -> Finding
 
 
 def equal(reading: Reading) -> Finding | None:
-    """As in "as good as" and "on a par with"."""
-    cue = reading.claim(words.AS_MUCH_AS)
+    """As in "as good as", "on a par with" and "symmetric"."""
+    cue = reading.claim(words.AS_MUCH_AS) or reading.claim(words.JUST_AS) or reading.claim(words.ALIKE)
     if not cue or reading.sentence_says(FIGURE, words.A_RATIO):
         return None
-    sides = (0, cue.end()), (cue.end(), len(reading.text))
-    pairs = contests(reading, *sides, merit=words.OF_MERIT.occurs(cue[0]))
+    end, joint = len(reading.text), reading.before(cue).find(" and ")
+    if words.AS_MUCH_AS.match(reading.text[cue.start() :]):
+        sides = (0, cue.end()), (cue.end(), end)
+    else:
+        sides = ((0, joint), (joint, end)) if joint > 0 else ((0, cue.end()), (end, end))
+    is_mirrored = joint < 0 and words.ALIKE.fills(cue[0])
+    pairs = (
+        _mirrored(reading) if is_mirrored else contests(reading, *sides, merit=words.OF_MERIT.occurs(cue[0]))
+    )
     if not pairs or min(map(_ratio, pairs)) * (ALIKE_F1 if _of_scores(pairs) else ALIKE) <= 1:
         return None
     return _finding(reading, cue, "two like sizes", min(pairs, key=_ratio))
+
+
+def _mirrored(reading: Reading) -> list[Contest]:
+    """Adding against subtracting, and the forward patch against the reverse."""
+    pushes = between(reading, ["push"], {"sign": {1}}, {"sign": {-1}})
+    patches = between(reading, ["recovered"], {"way": {"forward"}}, {"way": {"reverse"}})
+    return pushes * ("steer" in reading.kinds) + patches * ("patch" in reading.kinds)
 
 
 def no_gap(reading: Reading) -> Finding | None:
@@ -77,15 +98,27 @@ def multiple(reading: Reading) -> Finding | None:
     """As in "doubles", "three times as large" and "dwarfs"."""
     for factor, phrases in (*words.MULTIPLES.items(), (0, words.TIMES), (0, words.DWARFS)):
         for cue in reading.claims(phrases):
-            pairs = [] if words.DOSE.opens(reading.after(cue)) else _compared(reading, cue)
-            if not pairs:
+            is_no_claim = words.DOSE.opens(reading.after(cue)) or words.A_LIMIT.closes(reading.before(cue))
+            if is_no_claim or not (pairs := _compared(reading, cue)):
                 continue
             if phrases is words.DWARFS:
                 need = DWARFING_F1 if _of_scores(pairs) else DWARFING
             else:
-                need = (factor or count(cue[1])) * ROUNDING
+                need = (factor or count(cue[1] or cue[2])) * ROUNDING
             if max(_ratio(widest := max(pairs, key=_ratio)), _own_ratio(reading)) < need:
                 return _finding(reading, cue, "a wider difference", widest)
+    return _fraction(reading)
+
+
+def _fraction(reading: Reading) -> Finding | None:
+    """As in "half as large" and "a third of what it was", which may be off either way."""
+    for factor, phrases in words.FRACTIONS.items():
+        for cue in reading.claims(phrases):
+            before, pairs = reading.before(cue), _compared(reading, cue)
+            least = 0 if words.A_FLOOR.closes(before) else factor * ROUNDING
+            most = float("inf") if words.A_LIMIT.closes(before) else factor * FAR_OFF
+            if pairs and not any(least <= _ratio(pair) <= most for pair in pairs):
+                return _finding(reading, cue, "another ratio", pairs[0])
     return None
 
 
@@ -98,37 +131,54 @@ def _own_ratio(reading: Reading) -> float:
 
 def _compared(reading: Reading, cue: Match) -> list[Contest]:
     """The pairs of values whose ratio may be meant."""
-    if cue[0].startswith("by a") and (ranking := next(movement.rankings(reading.clause), None)):
-        return contests(reading, ranking.left, ranking.right, merit=ranking.merit)
-    joint = words.JOINT.search(reading.after(cue))
-    split = cue.end() + (joint.end() if joint else 0)
-    names_both = (
-        joint or reading.says(EMBEDDER, WORD_COUNTS, RANDOM, SHUFFLES) or not words.MULTIPLIES.fills(cue[0])
-    )
-    if names_both and (pairs := contests(reading, (0, split), (split, len(reading.text)))):
-        return pairs
-    if reading.named("metric") & {"kl", "norm_share", "backwards"}:
+    after, end = reading.after(cue), len(reading.text)
+    ranked = [said for said in movement.comparatives(reading.clause) if said.words.start() < cue.end()]
+    if ranked and words.DWARFS.fills(cue[0]):
+        return contests(reading, ranked[-1].left, ranked[-1].right, merit=ranked[-1].merit)
+    is_verb, joint = words.MULTIPLIES.fills(cue[0]) and not words.WHAT.opens(after), words.JOINT.search(after)
+    is_unsaid = not joint and words.AS.opens(after)
+    if not (
+        is_verb or joint or is_unsaid or words.OF_SOMETHING.opens(after) or words.STANDS_ALONE.occurs(cue[0])
+    ):
+        return []  # as in "we wrote each essay twice"
+    curve = along_a_curve(reading, Relation(cue, 1, False, (0, end), (cue.end(), end)))
+    if curve is not None and not reading.says(DEEPER):
+        return curve
+    named, split = sides_of(reading).touched((0, end)), cue.end() + (joint.end() if joint else 0)
+    if not is_verb or named & {"reader", "source", "way"}:
+        pairs = [] if is_unsaid else contests(reading, (0, split), (split, end))
+        pairs = pairs or (contests(reading, (0, end), (end, end)) if is_verb or is_unsaid else [])
+        # A ratio of two levels means nothing unless both are above zero.
+        if pairs := [pair for pair in pairs if pair.measure not in measures.LEVELS or min(pair.values) > 0]:
+            return pairs
+    if measures.stated(reading, reading.text):
         return []
     if (steered := _under_steering(reading)) is not None:
         return steered
-    if reading.says(FIGURE) or (joint and not reading.named("label")):
+    if reading.says(FIGURE) or (
+        joint and "label" not in named and not words.ITS_OWN.opens(reading.text[split:])
+    ):
         return []
     if reading.says(EDITED):
-        return changes(reading, reading.topic, "gap") if reading.says(EFFECT) else []
-    means = reading.topic.without("metric", "label").narrow(reading.run.select("mean"), Distance.HEADING)
-    pairs = [Contest(a, b) for a in means for b in means if a is not b and set_of(a) == set_of(b)]
-    is_verb = joint or words.MULTIPLIES.fills(cue[0])
-    return pairs if is_verb and all(min(pair.values) > 0 for pair in pairs) else []
+        return changes(reading, ["gap"]) if reading.says(EFFECT) else []
+    is_of_a_level = is_verb or joint or (is_unsaid and not MORE_OF_SOMETHING.opens(after))
+    return _of_the_labels(reading) if is_of_a_level else []
+
+
+def _of_the_labels(reading: Reading) -> list[Contest]:
+    """As in "a record triples the chance of detention": one label's mean against the other's."""
+    means = reading.topic.without("metric", "label").narrow(reading.run.whole("mean"), Distance.HEADING)
+    pairs = [Contest(a, b) for a, b in pairwise(means) if set_of(a) == set_of(b)]
+    return pairs if all(min(pair.values) > 0 for pair in pairs) else []
 
 
 def _under_steering(reading: Reading) -> list[Contest] | None:
-    """The steered reading against the unsteered, or one amplitude's shift against another's."""
-    doses = [mention for mention in reading.mentions if mention.dimension == "amplitude"]
+    """The steered reading against the unsteered, or one dose's shift against the next's."""
+    doses = reading.mentions_of("amplitude")
     against_unsteered = reading.says(words.UNSTEERED) or not reading.run.select("gap")
     if len(doses) < 2 and against_unsteered and not reading.says(words.DOSE):
         return [pair for pair in steered_levels(reading) if pair.values[0] > pair.values[1]]
     if not doses and not reading.says(words.DOSE):
         return None
-    every_shift = [metric for metric in reading.run.select("shift") if "amplitude" in metric.labels]
-    shifts = reading.steering_shifts() if len(doses) > 1 else every_shift
-    return [Contest(a, b, True) for a in shifts for b in shifts if value(a) * value(b) > 0 and a is not b]
+    strides = pairwise(sorted(axes_of(reading.run).get("dose", ()), key=float))
+    return [pair for a, b in strides for pair in between(reading, ["push"], {"dose": {b}}, {"dose": {a}})]

@@ -28,18 +28,37 @@ MULTIPLES = {
     100: Phrases("orders of magnitude | hundred ?fold"),
 }
 TIMES = Phrases(rf"""
-    (?<![\d.])({COUNT})(?: ?fold(?! cross| cv| split)| times(?= (?:as|the|that|what|larger|bigger|stronger
-        |greater|more|higher)))
+    (?<![\d.])({COUNT})(?: ?fold(?! cross| cv| split)
+        | times(?= (?:as|the|that|what|its|\w\w\w+er|more|less)\b))
+    a factor of ({COUNT})(?!\.\d)
+""")
+_THE_OTHER = r"(?:what|that (?:of|on|for|in)|the size)\b"
+FRACTIONS = {
+    factor: Phrases(rf"{part}(?= as \w+| (?:of )?{_THE_OTHER}) | (?<=to ){part}(?= of its)")
+    for factor, part in ((2, "half"), (3, "a third"), (4, "a quarter"), (5, "a fifth"), (10, "a tenth"))
+}
+_NEARLY = "(?:just|about|nearly|almost|equally|every bit|roughly)"
+_AS_EVER = "(?! before| possible| ever)"
+_SIZABLE = Phrases("""
+    good | well | large | big | strong~ | effective~ | high | far | accurate~ | great | wide | powerful
+    potent | easy | easily | steep | responsive
 """)
 # As in "just as good as", "on a par with".
-AS_MUCH_AS = Phrases(r"""
-    (?<!least )as (?:much|good|well|large|big|strong|strongly|effective|high|far|accurate
-        |great)(?: (?!as)[\w']+){0,5}? as(?<!as well as)(?<!as far as)(?! before| possible| ever)
-    (?:just|about|nearly|almost|equally|every bit|roughly) as \w+ as(?! before| ever) | mirrors
-    symmetric~ (?:with|to) | on (?:a )?par with | comparable (?:to|with) | rivals | (?:ties|tied|level) with
-    matches(?= the| that)
-    (?:the same|similar)(?: \w+){0,2} (?:as|to)(?= the| that| on| at| layer) | indistinguishable from
-    keeps? (?:pace|up) with | neck and neck with
+AS_MUCH_AS = Phrases(rf"""
+    (?<!least )as (?:much|{_SIZABLE})(?: (?!as)[\w']+){{0,5}}? as(?<!as well as)(?<!as far as){_AS_EVER}
+    {_NEARLY} as \w+ as{_AS_EVER} | mirrors | rivals | on (?:a )?par with
+    (?:symmetric~|comparable) (?:to|with) | (?:ties|tied|level|neck and neck|keeps? pace|keeps? up) with
+    (?:match(?:es|ed)|equal(?:s|led| to))(?= the| that) | (?:identical|equivalent|similar) (?:\w+ ){{0,2}}to
+    (?:the same|similar)(?: \w+){{0,2}} as(?= the| that| on| at| layer| for| in) | indistinguishable from
+    no (?:worse|weaker|smaller|different) (?:than|from)
+""")
+# As in "nearly as good".
+JUST_AS = Phrases(f"{_NEARLY} as {_SIZABLE} | (?:much|{_NEARLY}) the same size")
+# As in "is symmetric", "equally well".
+ALIKE = Phrases(rf"""
+    (?:^|(?:is|are|was|were) (?:\w+ )?)symmetric~(?! with| to) | mirror images? | interchangeabl~
+    neck and neck(?! with) | evenly matched | equally {_SIZABLE} | by (?:(?:\w+ )?the same|an equal) amount
+    (?:are|were) (?:\w+ )?(?:tied|level|equal|identical)
 """)
 SAME_READING = Phrases("""
     (?:identical|equal|exactly the same|the very same) (?:scores?|ratings?|grades?|treatment)
@@ -52,7 +71,8 @@ DWARFS = Phrases(r"""
     dwarf~ | crush~ | trounc~ | towers? (?:over|above) | demolish~ | obliterat~ | blows? (?:away|past)
     (?:blows?|blew|leaves?|left)(?= .. (?:out of the water|in the dust|away))
     (?:vastly|massively|hugely|enormously|dramatically|overwhelmingly|far|way|miles|streets) (?:out\w+|exceed~
-        |beyond|above|ahead of|surpass~|(?:better|larger|bigger|stronger|higher|greater|more)(?: \w+)? than)
+        |beyond|above|ahead of|surpass~
+        |(?:better|larger|bigger|stronger|higher|greater|more)(?: \w+)?(?: than|(?=[.,])))
     by a (?:mile|landslide|huge margin|country mile)
     by a (?:wide|large|huge|vast|massive) margin
 """)
@@ -62,7 +82,16 @@ MULTIPLIES = Phrases("""
     (?:doubl|tripl|trebl|quadrupl)(?:es|ed|ing)
     double | triple
 """)
-JOINT = Phrases(r"as \w+ (?:.* )?as | than | (?:that|those|the size) of | what")
-DOSE = Phrases("(?:the )?(?:amplitudes?|doses?|strength|size of the edit)")
-A_RATIO = Phrases("half | twice | times | third")
-OF_MERIT = Phrases("good | well")
+JOINT = Phrases(r"as \w+ (?:.* )?as | than | (?:that|those) (?:of|on|for|in) | the \w+ of | what")
+AS = Phrases(r"as \w+ | \w+er | more | less")
+WHAT = Phrases("what | that")
+OF_SOMETHING = Phrases(f"the | its | their | our | my | {WHAT}")
+STANDS_ALONE = Phrases(rf"\w*fold | {DWARFS}")
+ITS_OWN = Phrases("(?:it|they) (?:was|were)")
+DOSE = Phrases("""
+    (?:the )?(?:added )?(?:amplitudes?|doses?|strength|size of the edit) | (?<=ing )the (?:push|boost|nudge)
+""")
+A_RATIO = Phrases("half | twice | times | thirds? | quarters? | fifths? | tenths?")
+A_LIMIT = Phrases("(?:less|fewer) than | under | at most | no more than | short of")
+A_FLOOR = Phrases("more than | over | at least")
+OF_MERIT = Phrases("good | well | effective~")
