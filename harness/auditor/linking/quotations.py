@@ -14,7 +14,7 @@ from harness.results import Results
 
 NESTED = 20  # closing marks that one quotation may hold
 MOST_REMARKS = 200  # each is sought in every paragraph
-_FIGURE = re.compile(r"(\d+(?:\.\d+)?)")
+_FIGURE = re.compile(r"(\d{1,30}(?:\.\d{1,30})?)")
 
 
 class Quoted(NamedTuple):

@@ -67,7 +67,8 @@ def is_unasked(facets: Mapping[str, Label], context: RunContext) -> bool:
         named = context.values("metric", Distance.OWN if site.passage.row else Distance.PARAGRAPH)
         return metric not in named and not _CONTROL.occurs(site.sentence)
     if metric in KEPT_OR_REMOVED and not (site.number.is_share or site.number.has_digits(2)):
-        return KEPT_OR_REMOVED.isdisjoint(context.values("metric", Distance.PARAGRAPH))
+        within = Distance.SENTENCE if context.firm_in("stage") else Distance.PARAGRAPH
+        return KEPT_OR_REMOVED.isdisjoint(context.values("metric", within))
     if metric not in _ALWAYS_NAMED or site.number.has_digits(3):
         return False
     # The gate on the answers is mostly set out in one sentence and reported in the next.
