@@ -65,15 +65,15 @@ _WORDS: dict[tuple[str, Label], Phrases] = {
     ("way", "forward"): Phrases("forwards?"),
     ("way", "reverse"): Phrases("revers~ | backwards? | (?:the other|opposite) (?:way|direction)"),
     ("when", "before"): Phrases(f"""
-        before~ | baseline | un(?:edited|steered|patched|touched) | initial~ | original~ | start(?:ed|ing)
-        began | to (?:begin|start) with | raw | usual | normal~ | used to | without (?:the |any )?{EDIT}
-        without it | (?<=than )(?:it|they) (?:was|were|did)
+        (?<!one )before~ | baseline | un(?:edited|steered|patched|touched) | initial~ | original~ | began
+        start(?:ed|ing) | to (?:begin|start) with | raw | usual | normal~ | used to
+        without (?:the |any )?{EDIT} | without it | (?<=than )(?:it|they) (?:was|were|did)
     """),
     ("when", "after"): Phrases(f"{AFTER} | {GAP_LEFT}"),
 }
 _OURS, _THE_RIVAL = Phrases("ours | (?<=than )mine | the (?:real|main) one"), Phrases("the rival")
 _OWN_ROWS = Phrases(r"""
-    cross validat~ | cv | in (?:sample|domain|distribution) | (?:trained|fitted|fit) on | its own \w+
+    cross validat~ | cv | in (?:sample|domain|distribution) | (?:was|were) (?:trained|fit~) on | its own \w+
     at home
 """)
 

@@ -137,6 +137,7 @@ class Names:
         sets = [mention for mention in found if mention.dimension == "set"]
         single = [mention for mention in sets if len(mention.values) == 1]
         overruled = {m for m in sets if self._is_a_noun(m, text, single) or _is_a_claim(m, single)}
+        overruled |= _inside_another([mention for mention in found if mention.dimension == "label"])
         overruled |= _by_one_word([mention for mention in found if mention.dimension == "pair"], text)
         return sorted(dict.fromkeys(m for m in found if m not in overruled), key=lambda m: (m.start, -m.end))
 
@@ -194,6 +195,12 @@ class Names:
         for match in _COUNTED.all(text):
             if sized := self._sizes.get(count(match[1])):
                 yield Mention("set", frozenset(sized), *match.span(), "count")
+
+
+def _inside_another(labels: Sequence[Mention]) -> set[Mention]:
+    """In "nut free", "nut" is not the label `nuts`."""
+    ordered = sorted(labels, key=lambda mention: (mention.start, -mention.end))
+    return {inner for outer, inner in pairwise(ordered) if inner.end <= outer.end and inner != outer}
 
 
 def _by_one_word(pairs: Sequence[Mention], text: str) -> set[Mention]:

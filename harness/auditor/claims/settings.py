@@ -37,11 +37,12 @@ _SIGNED_STEERING = {
         going down(?= than|\.) | (?:steer|push|pull)~ (?:against|away|down|the other way)
     """),
 }
+_BY_ITSELF = (
+    r"(?= (?:layer|candidate|point|site|of|was|one|did|[cg]a[mv]e|\w+ed)\b|\.)(?!.{0,20} (?:that|which) )"
+)
 _OUTERMOST = {
-    index: Phrases(
-        rf"(?:^|(?<=the ))(?:{words})(?= (?:layer|candidate|point|site|of|was|one|did|[cg]a[mv]e|\w+ed)\b|\.)"
-    )
-    for index, words in ((0, "earliest|shallowest"), (-1, "deepest|latest|(?:final|last)(?= layer)"))
+    0: Phrases(f"(?:^|(?<=the ))(?:earliest|shallowest){_BY_ITSELF}"),
+    -1: Phrases(f"(?:^|(?<=the ))(?:deepest|latest|(?:final|last)(?= layer)){_BY_ITSELF}"),
 }
 _OF_LAYERS = Phrases(r"""
     layers? | (?:(?:recovery|curve|signal|f1) .. (?:between|from)|(?:patch|copy|swap)~ at) \d+(?![.%])

@@ -34,6 +34,7 @@ _BOTH = {
 _IT_IS = Phrases("it(?:'s| is| was| does| did)")
 _THE_REST = Phrases(r"(?:(?:the|both|all|either|any|every) )+(?:others?|rest) | them all")
 _THAT = Phrases("(?:that|this|it|them|those|these)(?: (?:one|figure|number|was|is|did|does))?")
+_ONLY_WHERE = Phrases("(?:it|them) (?:at|on|under|with)")  # as in "loses to it at the last token"
 _LIKEWISE = Phrases(r"^ ?(?:on|for|in|with|without) | ones?")  # as in "larger for sums than for digits"
 _A_PLACE = Phrases(r"(?:at|on|in|for|with|under)(?: \S+){0,2}")
 _VERSUS = Phrases(r"(?:vs\.?|versus|against) [^:]*")
@@ -91,13 +92,16 @@ class Sides:
         run, rest = self._reading.run, self._labels.get(axis, set()) - said - {"shuffled"}
         groups = map(run.kin if axis == "set" else run.contrast, run.set_names)
         kin = {label for group in groups if axis in ("set", "label") and said & set(group) for label in group}
+        if axis == "step":  # one edit's rival has another direction
+            own = {run.direction_of(str(step)) for step in said}
+            kin = {step for step in run.kinds if run.direction_of(step) not in (*own, None)}
         return rest & kin or rest
 
     def other(self, axis: str, said: set[Label]) -> set[Label]:
         """The other side, where only one is said."""
         usual = {USUAL[axis]} - said if axis in USUAL else set()
         fellows = self.fellows(axis, said)
-        return usual | self.earlier(axis, self._labels[axis] - fellows) or fellows
+        return usual | self.earlier(axis, self._labels.get(axis, set()) - fellows) or fellows
 
     def is_a_place(self, axis: str, span: Span) -> bool:
         """Whether the axis only says where, as in "at layer 6"."""
@@ -108,6 +112,8 @@ class Sides:
         """The ways in which the two stretches may differ, likeliest first."""
         text = self._reading.text
         said = text[slice(*right)]
+        if _ONLY_WHERE.opens(said):
+            return
         if not said and (versus := _VERSUS.search(text[: left[1]])) and versus.start() > left[0]:
             yield from self.opposed((left[0], versus.start()), versus.span())
         nearest = max(text.rfind(", ", *left), text.rfind(" and a ", *left), left[0]), left[1]
@@ -115,6 +121,10 @@ class Sides:
         theirs = {} if _THE_REST.opens(said) else self.named(right)
         if RANDOM.occurs(said):
             theirs = {axis: labels for axis, labels in theirs.items() if axis in ("source", "reader")}
+        if "pooling" in theirs and theirs.get("reader") == ours.get("reader", {"probe"}):
+            del theirs["reader"]  # a pooling names the probe only to set it against another reader
+        if RANDOM.occurs(text[slice(*left)].rpartition(" and ")[2]) and "reader" not in ours:
+            theirs = {"source": {"real"}}
         if differing := [axis for axis in theirs if axis in ours and ours[axis].isdisjoint(theirs[axis])]:
             yield {axis: ours[axis] for axis in differing}, {axis: theirs[axis] for axis in differing}
         for axis, other in theirs.items():

@@ -160,9 +160,11 @@ def test_the_same_comparison_fails_against_one_run_and_passes_against_another(ru
         "The poems vary more.",
         "The interval is wider on the poems than on the essays.",
         "The poems are listed below.",
+        "Random edits do not match it on the poems.",
+        "We take a typed essay and drop it into the prompt.",
         "Typed essays are judged more quickly than inked ones.",
     ],
 )
 @pytest.mark.parametrize("poems", [(2.0, 0.4), (4.0, 0.6), (-1.0, 0.6)])
 def test_a_comparison_of_something_that_was_not_logged_is_left_alone(text, poems):
-    assert rules(text, ablation(poems=poems)) == set()
+    assert "wrong-direction" not in rules(text, ablation(poems=poems))

@@ -87,7 +87,7 @@ def _random_wins(reading: Reading, said: Relation) -> Finding | None:
 
 def _with_the_other_label(reading: Reading, cue: Match, measure: str) -> list[Contest]:
     sides, after = sides_of(reading), (cue.end(), len(reading.text))
-    own = set(sides.in_order("label", after)[:1])
+    own = set((sides.in_order("label", after) or sides.in_order("label", (0, cue.start())))[:1])
     return between(reading, [measure], {"label": own}, {"label": sides.fellows("label", own)}, after)
 
 
@@ -159,7 +159,7 @@ def _with_the_rest(reading: Reading, said: Relation) -> list[Contest]:
         if (
             len(own) != 1
             or own == {"probe"}
-            or (axis == "set" and (len(rest) < 2 or "layer" in reading.text))
+            or (axis == "set" and (len(rest) < 2 or "layer" in reading.clause.sentence))
         ):
             continue
         names = measures.of_ranking(reading, said.left, axis, merit=said.merit)

@@ -135,7 +135,7 @@ def _compared(reading: Reading, cue: Match) -> list[Contest]:
     ranked = [said for said in movement.comparatives(reading.clause) if said.words.start() < cue.end()]
     if ranked and words.DWARFS.fills(cue[0]):
         return contests(reading, ranked[-1].left, ranked[-1].right, merit=ranked[-1].merit)
-    is_verb, joint = words.MULTIPLIES.fills(cue[0]) and not words.WHAT.opens(after), words.JOINT.search(after)
+    is_verb, joint = _is_a_verb(reading, cue), words.JOINT.search(after)
     is_unsaid = not joint and words.AS.opens(after)
     if not (
         is_verb or joint or is_unsaid or words.OF_SOMETHING.opens(after) or words.STANDS_ALONE.occurs(cue[0])
@@ -156,13 +156,20 @@ def _compared(reading: Reading, cue: Match) -> list[Contest]:
     if (steered := _under_steering(reading)) is not None:
         return steered
     if reading.says(FIGURE) or (
-        joint and "label" not in named and not words.ITS_OWN.opens(reading.text[split:])
+        joint and not is_verb and "label" not in named and not words.ITS_OWN.opens(reading.text[split:])
     ):
         return []
     if reading.says(EDITED):
         return changes(reading, ["gap"]) if reading.says(EFFECT) else []
     is_of_a_level = is_verb or joint or (is_unsaid and not MORE_OF_SOMETHING.opens(after))
     return _of_the_labels(reading) if is_of_a_level else []
+
+
+def _is_a_verb(reading: Reading, cue: Match) -> bool:
+    """As in "manners double the rate", and not "it is double that" or "double scoring"."""
+    if cue[0] in ("double", "triple"):
+        return words.OF_SOMETHING.opens(reading.after(cue)) and not words.IS.closes(reading.before(cue))
+    return words.MULTIPLIES.fills(cue[0])
 
 
 def _of_the_labels(reading: Reading) -> list[Contest]:

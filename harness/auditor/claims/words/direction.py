@@ -25,7 +25,7 @@ RISES = Phrases(rf"""
     r[io]se[sn]? | rising | (?:rais|increas)(?:e|es|ed|ing) | gr[eo]w[sn]? | growing | climb~ | jump(?:s|ed)
     (?:widen|broaden|deepen|strengthen|sharpen|heighten|amplif|magnif|enlarg|soar|swell|balloon|intensif)~
     (?:boost|lift|expand|gain|rebound)(?:s|ed|ing)? | (?:inflat|elevat|surg|spik|enhanc)(?:es|ed|ing)
-    leap[st] | exacerbat~ | (?:pick|ramp|open)(?:s|ed)? up | {_GOES} up(?:wards?)?(?! to)
+    leap[st] | exacerbat~ | (?:pick|ramp|open|firm)(?:s|ed)? up | {_GOES} up(?:wards?)?(?! to)
     {YIELDS} (?:increase|rise|gain|boost|uptick|lift|bump|jump|leg up)
     {TAKES} .. (?:up(?:wards?)?|higher)(?! than)
 """)
@@ -36,7 +36,7 @@ FALLS = Phrases(rf"""
     (?:decreas|declin|reduc|erod|dwindl|tumbl|plung|attenuat|deflat|fad|reced|subsid|collaps)(?:e|es|ed|ing)
     (?:narrow|depress|curb|blunt|compress|suppress|slump|plummet|contract)(?:s|ed|ing) | cuts | (?<!ed )cut
     (?:dip|slip|sag|trim)(?:s|[pgm]ed|[pgm]ing)? | (?:weaken|dampen|soften|lessen|diminish)~
-    (?:shr|s)[aiu]nk(?:s|ing)? | {_GOES} down(?:wards?)?(?! to)
+    (?:shr|s)[aiu]nk(?:s|ing)? | {_GOES} down(?:wards?)?(?! to| hard)
     los(?:e|es|t|ing)(?= (?:\S+ ){{0,3}}(?:points?|marks?|logits?|ground|recovery|f1|accuracy|confidence)\b
         |\.$| a (?:little|bit)(?! of)| (?:about |only )?\d*\.\d+(?! of))
     {YIELDS} (?:decrease|fall|drop|decline|dip|reduction|hit)
@@ -60,7 +60,7 @@ _EFFECTIVE = Phrases("""
 """)
 GREATER = Phrases("""
     more | higher | larger | bigger | greater | wider | stronger | further | farther | steeper | heavier
-    sharper | louder | livelier | punchier | later | deeper | (?:bit|hit|push|pull|lean|work)~ harder
+    sharper | louder | livelier | mightier | later | deeper | (?:bit|hit|push|pull|lean|work)~ harder
     exceed(?:s|ed|ing)? | above | outweigh~ | an increase (?:on|over) | up (?:on|from)(?= the)
 """)
 SMALLER = Phrases("""
@@ -71,16 +71,18 @@ SMALLER = Phrases("""
 """)
 BETTER = Phrases(f"""
     better | easier | cleaner | clearer | more {_EFFECTIVE} | superior(?: to)? | ahead(?: of)?
-    beat(?:s|ing)? | out(?:perform|scor|do|did|strip|pac|rank|class|shin|gun)~ | surpass~ | trounc~ | eclips~
+    beats? | (?<!of )beating | pip(?:s|ped) | out(?:perform|scor|do|did|strip|pac|rank|class|shin|gun)~
+    surpass~ | trounc~ | eclips~
     edg(?:es|ed|ing) (?:out|past) | top(?:s|ped)(?! out) | best(?:s|ed) | on top of | overt(?:akes|ook)
     (?:wins?|won)(?: out)? (?:over|against) | (?:improv(?:es|ed)|an improvement|a step up){_ON_ANOTHER}
     (?<!the )(?<!its )(?:advantage|edge|lead) over | leads(?= the) | (?:gets?|got) the better of
-    clear(?:s|ed)(?= the (?:embedder|baseline)) | (?:has|had) the (?:edge|advantage|upper hand)
+    clear(?:s|ed)(?= the (?:embedder|baseline)) | (?:has|had) the (?:edge|advantage|upper hand)(?! over)
 """)
 WORSE = Phrases(rf"""
     worse | poorer | harder | less {_EFFECTIVE} | inferior(?: to)? | trail(?:s|ed|ing)?(?! off) | behind
     lag(?:s|ged)?(?: behind)? | (?:los(?:es|t)|second)(?: out)? to | underperform~ | no match for
     (?:\w+n't|cannot|not|fail~ to) (?:even |quite )?(?:match|keep up with|catch)
+    (?:is|are|was|were) (?:\w+ly )?(?:beaten|outperformed|outscored|outdone|surpassed)(?! by)
     (?:beaten|out(?:performed|scored|done|stripped|paced)|surpassed|overtaken|topped) by
 """)
 # Comparatives that mean something only on a readout's scale.
@@ -107,7 +109,9 @@ AGAINST_THE_GRAIN = Phrases("""
 
 THAN = Phrases("than | compared (?:to|with) | relative to")
 # The other comparatives, such as "beats", take their other side directly.
-TAKES_THAN = Phrases(r"(?:more|less|has|had) .* | .*[^v]er | more | less | worse | ahead | \w+ior")
+TAKES_THAN = Phrases(
+    r"(?:more|less|has|had|is|are|was|were) .* | .*[^v]er | more | less | worse | ahead | \w+ior"
+)
 # A number or a forecast in place of the other side.
 A_BOUND = Phrases(rf"""
     (?:the |an? |about |our )?(?:[-+]?\d*\.\d+|\d+ ?%|half|third|quarter|fifth|tenth|twice|zero|chance)
@@ -133,25 +137,26 @@ OF_A_RESULT = Phrases(r"""
     auc | kl | recover~ | reduction | cut | drop | improvement | gain | bonus | penalt~ | boost | bias | risk
     difference | slope | results? | perform~ | damage | transfer | separation | preference | impact
     influence | place | choice | option | case | method | candidate | baseline | group | side | direction
-    edit | lever | intervention | manipulation | layer | site | spot | often
+    edit | lever | intervention | manipulation | layer | site | spot | often | read
 """)
 MAINLY = Phrases(r"""
     (?:mainly|mostly|chiefly|largely|primarily|principally|predominantly|almost entirely) (?:by|from|because
         |through|via|due to|down to|on)
+    (?:do|does|did) (?:most|more) of the (?:\w+ing|work)
     most of (?:the|this|that) \w+ (?:c[ao]mes?|is|was) (?:from|due to|on)
 """)
 FAVOURS = Phrases("(?:favou?r|prefer)(?:s|r?ed)(?! to| over)")
 FOLLOWED_BY = Phrases("followed by")
 
 _AFFECTED = "(?:affected|responsive|sensitive|biased|strongly|potent|powerful)"
-_ALONE = r"(?= ?[.,]| (?:on|at|in|for|of all)\b|$)"
+_ALONE = r"(?= ?[.,]| (?:on|at|in|for)\b|$)"
 _FINISHES = "(?:c[ao]mes?|finish~|rank~|plac~)"
 HIGHEST = Phrases(f"""
     largest | highest | biggest | greatest | widest | strongest | steepest | furthest | most {_AFFECTED}
     (?<!at )(?:the )?most{_ALONE}
 """)
 LOWEST = Phrases(f"""
-    smallest | lowest | narrowest | weakest | least {_AFFECTED} | (?<!at )(?:the )?least{_ALONE}
+    smallest | lowest | narrowest | weakest | faintest | least {_AFFECTED} | (?<!at )(?:the )?least{_ALONE}
 """)
 BEST = Phrases(rf"""
     (?<!at )best | peak(?:s|ed) | top(?:s|ped) out | sweet spot | pick of the \w+ | winner | easiest

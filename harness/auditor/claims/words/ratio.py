@@ -78,14 +78,11 @@ DWARFS = Phrases(r"""
 """)
 SIDE_BY_SIDE = re.compile(r"(\d+\.\d+) (?:against|versus|vs\.?) (\d+\.\d+)")
 UNSTEERED = Phrases("unsteered | baseline | unedited | before | without | usual | normal~")
-MULTIPLIES = Phrases("""
-    (?:doubl|tripl|trebl|quadrupl)(?:es|ed|ing)
-    double | triple
-""")
+MULTIPLIES = Phrases("(?:doubl|tripl|trebl|quadrupl)(?:es|ed|ing)")
 JOINT = Phrases(r"as \w+ (?:.* )?as | than | (?:that|those) (?:of|on|for|in) | the \w+ of | what")
 AS = Phrases(r"as \w+ | \w+er | more | less")
-WHAT = Phrases("what | that")
-OF_SOMETHING = Phrases(f"the | its | their | our | my | {WHAT}")
+IS = Phrases(r"(?:is|was|are|were|\w+'s)(?: \w+){0,2}")
+OF_SOMETHING = Phrases("the | an? | its | their | our | my | what | that")
 STANDS_ALONE = Phrases(rf"\w*fold | {DWARFS}")
 ITS_OWN = Phrases("(?:it|they) (?:was|were)")
 DOSE = Phrases("""
