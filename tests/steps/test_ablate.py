@@ -119,7 +119,10 @@ def test_every_metric_equals_its_definition(results, hooks, step):
     for name in spec["sets"]:
         metrics_of = partial(ablate_metrics, min_gap=spec.get("min_gap", 0))
         expected |= with_pairs(metrics_of, ablated(hooks, ROWS[name], edit), set=name)
-    assert_metrics(results, step, expected)
+    # At layer 0 the edit makes these partners equal, and rounding alone would rank them.
+    is_tied = step == "embedding"
+    expected = {name: value for name, value in expected.items() if not (is_tied and name[0] == "auc_after")}
+    assert_metrics(results, step, expected, only=is_tied)
 
 
 def test_those_cases_include_each_kind_of_gap(results):
