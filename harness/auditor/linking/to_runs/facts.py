@@ -88,9 +88,14 @@ class RunFacts:
         for name, judgment in self._outline.judgments.items():
             if judgment.value is not None:
                 fact = self._of(name, self._outline.criteria.get(name), judgment.value, **judgment.labels)
-                source = next(
-                    (m for m in self._outline.by_name[fact.metric] if m.value == fact.value), judgment
+                # Other tools store no interval with a verdict: it is then that of the metric judged.
+                sources = (
+                    m
+                    for m in self._outline.by_name[fact.metric]
+                    if m.value == fact.value
+                    and all(fact.labels.get(name, label) == label for name, label in m.labels.items())
                 )
+                source = next((m for m in sources if m.interval), judgment)
                 fact.interval, fact.n = judgment.interval or source.interval, judgment.n
                 yield fact
 
