@@ -104,6 +104,15 @@ class Clause:
         around = self.passage.text[max(self.start - LONGEST, 0) : self.end + LONGEST]
         return self.text[: self.lead] + folded(around)
 
+    @cached_property
+    def own_words(self) -> str:
+        """`text`, with what is quoted or in code turned to spaces."""
+        characters = list(self.text)
+        for first, last in (*self.quotations, *self.passage.code):
+            for index in range(max(first, self.start), min(last, self.end)):
+                characters[index - self.start + self.lead] = " "
+        return "".join(characters)
+
     def place(self, span: Span) -> Span:
         """A span of `text` in the passage. Words of the question stand at the answer."""
         start, end = (self.start + index - self.lead for index in span)

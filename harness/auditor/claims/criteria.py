@@ -150,7 +150,7 @@ def _fit(run: Support, criterion: Criterion, text: str, topic: Topic, within: Di
     if criterion.metric in ("removed_gap", "slope") and criterion.line.keys() & {"at_most", "below"}:
         score = 2.0 if _RIVAL.occurs(text) else 0.0
     if "pair" in criterion.each:
-        score += 1 if _EACH.occurs(text) or topic.mentions("pair", within) else -0.5
+        score += 2 if _EACH.occurs(text) else 1 if topic.mentions("pair", within) else -0.5
     for dimension, wanted in subjects(run, criterion).items():
         among = set(run.label_values[dimension]) | wanted
         meant = topic.values(dimension, among, within)

@@ -1,34 +1,31 @@
 """One clause beside one run: what every wording rule is given."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from harness.auditor.claims import learned
+from harness.auditor.caveats import does_not_show
 from harness.auditor.claims.clause import LONGEST, Clause, clauses_of
+from harness.auditor.claims.figures import implied_by
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases, folded
 from harness.auditor.claims.runs import runs_discussed
-from harness.auditor.claims.stance import Stance, frame, is_negated
+from harness.auditor.claims.stance import Stance
 from harness.auditor.claims.statements import write
 from harness.auditor.claims.support import Support, cited
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance, Topic, Topics
 from harness.auditor.claims.words.common import MODEL
+from harness.auditor.earned import can_say
 from harness.auditor.finding import Finding, Review
+from harness.auditor.passage import Passage
 from harness.results import Label, Metric
 
 Match = re.Match[str]
 SIZES = ("tiny", "small", "base", "large", "local", "test", "random")
 _SUBJECT_BEGINS = re.compile(", | that |: ")
-_ANYTHING = re.compile(".*")
 SHORT_ITEM = 80  # characters
-# A sentence that owns up to a failure or a limit is seldom boasting in the same breath.
-OWNS_UP = Phrases("""
-    fail(?:ed|s|ure)(?! to) | void~ | inconclusive | caution~ | future work | limitations? | untested
-    overclaim~
-""")
 
 
 @dataclass(eq=False)
@@ -36,6 +33,7 @@ class Reading:
     clause: Clause
     topics: Topics
     every_run: Sequence[Support]  # that the audit was given
+    implied: Mapping[Passage, Sequence[Mention]]  # by each passage's confirmed numbers
 
     @property
     def run(self) -> Support:
@@ -59,7 +57,12 @@ class Reading:
         nearest = next((index for index, layer in enumerate(layers) if layer[0] is Distance.SECTION), None)
         if nearest is not None and self.previous and len(self.text) < SHORT_ITEM:
             layers[nearest] = (Distance.HEADING, layers[nearest][1])
-        return self._without_rivals(Topic(layers))
+        # The numbers of this sentence, and of the one before, say what their words leave out.
+        passage = self.clause.passage
+        layers.append((Distance.SENTENCE, self.implied.get(passage, ())))
+        if self.previous and passage.before:
+            layers.append((Distance.PARAGRAPH, self.implied.get(passage.before, ())))
+        return self._without_rivals(Topic(sorted(layers, key=lambda layer: layer[0])))
 
     def _without_rivals(self, topic: Topic) -> Topic:
         """ "The edit" is never the rival direction's, unless that one has just been named."""
@@ -101,18 +104,6 @@ class Reading:
     def claim(self, phrases: Phrases, *also: Stance) -> Match | None:
         return next(self.claims(phrases, *also), None)
 
-    def reads_as(self, kind: str) -> bool:
-        """Whether the learned reader takes the clause for this kind of claim."""
-        return learned.reads_as(self.clause.text, kind)
-
-    def guess(self, kind: str, *known: Phrases) -> Match | None:
-        """Where the learned reader finds this kind of claim, in a clause with none of the known phrases."""
-        clause = self.clause
-        if not self.reads_as(kind) or self.says(*known) or frame(clause.earlier + clause.text):
-            return None
-        span = learned.telling_words(clause.text, kind)
-        return _ANYTHING.match(self.text, *span) if clause.stance(span) is Stance.ASSERTED else None
-
     def says(self, *phrases: Phrases) -> bool:
         """Whether the clause holds a phrase of one of these classes, asserted or not."""
         return any(kind.occurs(self.text) for kind in phrases)
@@ -136,7 +127,9 @@ class Reading:
         return {self.run.kinds[step] for step in self.steps(Distance.HEADING)} - {"read"}
 
     def steering_shifts(self) -> list[Metric]:
-        return [shift for shift in self.narrow("shift") if "amplitude" in shift.labels]
+        return self.topic.without("metric").narrow(
+            m for m in self.run.select("shift") if "amplitude" in m.labels
+        )
 
     def subject(self, match: Match) -> str:
         """The words before the match, back to a comma, a colon or "that"."""
@@ -159,8 +152,6 @@ class Reading:
     def finding(self, cue: Match, message: str, advice: str, evidence: Iterable[str]) -> Finding:
         """`message` goes on from the quoted words."""
         clause, span = self.clause, cue.span()
-        if cue.re is _ANYTHING:  # a guess rests on the whole clause
-            span = clause.lead, len(clause.text.rstrip(".!"))
         start, end = clause.place(span)
         quote = clause.passage.text[start:end] if span[0] >= clause.lead else clause.text.rstrip(".")
         claim = (clause.start, clause.end)
@@ -178,9 +169,12 @@ def readings_of(review: Review) -> list[list[Reading]]:
     """For each clause, its readings against the runs that it is most about. Ask through `review.shared`."""
     everything = review.shared(runs_discussed)
     runs = [topics.outline for topics in everything]
+    implied = [implied_by(review.links, run.results) for run in runs]
     chosen = []
     for clause in review.shared(clauses_of):
-        readings = [Reading(clause, topics, runs) for topics in everything]
+        readings = [
+            Reading(clause, topics, runs, own) for topics, own in zip(everything, implied, strict=True)
+        ]
         if len(readings) > 1:
             fits = [_fit(reading) for reading in readings]
             readings = [reading for reading, fit in zip(readings, fits, strict=True) if fit == max(fits)]
@@ -202,17 +196,10 @@ def _fit(reading: Reading) -> tuple[int, ...]:
     return (by_name[0], *counts[: Distance.PARAGRAPH], *by_name[1:], *counts[Distance.PARAGRAPH :])
 
 
-def unless_owning_up(*kinds: Callable[[Reading], Finding | None]) -> Callable[[Reading], Finding | None]:
-    def first_fault(reading: Reading) -> Finding | None:
-        sentence = reading.clause.sentence
-        owns_up = any(not is_negated(sentence[: words.start()]) for words in OWNS_UP.all(sentence))
-        return (
-            None
-            if owns_up and not reading.clause.passage.row
-            else next(filter(None, (kind(reading) for kind in kinds)), None)
-        )
-
-    return first_fault
+def _earned_sentences(review: Review) -> set[str]:
+    """What a report says of each run. It is made from the evidence, whatever words the plan's names hold."""
+    said = (sentence for run in review.runs for sentence in (*can_say(run), *does_not_show(run)))
+    return {part for sentence in said for part in re.split(r"(?<=\.) ", sentence)}
 
 
 def judge(review: Review, *kinds: Callable[[Reading], Finding | None]) -> Iterator[Finding]:
@@ -223,6 +210,10 @@ def judge(review: Review, *kinds: Callable[[Reading], Finding | None]) -> Iterat
         if passage.row and passage.block in rows_at_fault:
             continue
         findings = [next(filter(None, (kind(reading) for kind in kinds)), None) for reading in readings]
-        if findings[-1] is not None and all(findings):
+        if (
+            findings[-1] is not None
+            and all(findings)
+            and passage.text not in review.shared(_earned_sentences)
+        ):
             rows_at_fault.add(passage.block)
             yield findings[-1]

@@ -20,7 +20,7 @@ class Stance(Enum):
 
 NEGATOR = Phrases(r"""
     not | \w+n't | cannot | no(?!\.? \d) | never | none | nothing | neither | nor | nobody | hardly | scarcely
-    fail~ to | unable to | far from | (?:way|far cry|miles) (?:from|off) | rather than | instead of
+    fail(?!ure)~ to | unable to | far from | (?:way|far cry|miles) (?:from|off) | rather than | instead of
     short of | anything but | yet to | untested
     (?:less|other) than(?= [a-z]+(?:ly)? (?!of)) | lack~ | absence of | as opposed to
     without(?= (?:\S+ ){0,3}$)
@@ -42,9 +42,13 @@ _EMPHASIS = Phrases(r"""
         |demonstrat))\w+
     (?:(?:i|we) (?:think|believe) )?(?:(?:we|i) can(?: now| safely)?
         |it(?:'s| is) (?:now )?(?:safe|fair) to) (?:say|conclude|call)
-    may (?:\w+ )?be (?:regarded|considered|taken|counted|treated|deemed)
+    (?:may|should) (?:(?!not)\w+ )?be (?:regarded|considered|taken|counted|treated|deemed|said|read as|cited|extended)
+    may (?:safely|therefore|accordingly|take it) | might as well | could (?:no longer|never|not have) | no other \w+ could
+    than (?:\w+ ){1,4}(?:could|would) | (?:exclud|rul)~ (?:out )?the possibility | to be (?:clear|sure|fair)
+    (?:does not|doesn't) matter (?:what|which|how) | couldn't care less whether | have to accept
+    as (?:the|our|my) plan (?:required|asked) | as one would (?:hope|expect)
     (?:would|'d) (?:go so far as to |even |now )?(?:say|argue|conclude|go further|call (?:this|that|it))
-    must (?:therefore )?(?:infer|conclude)
+    must (?:therefore|then|infer|conclude|be (?:the|what|where|\w+ing))
     if you(?:'re| are| want| need| build| run| use| care| ever| deploy| take| only| remember)\b[^,]*,
     (?:no|without) need (?:for|to) | (?:can't|cannot) (?:be )?(?:deny|denied|doubt)
     (?:if|whether) you (?:like|will|want|ask me)
@@ -52,9 +56,9 @@ _EMPHASIS = Phrases(r"""
     no matter whether
 """)
 _SAY = Phrases("""
-    say~ | said | claim~ | show~ | conclu~ | mean~ | impl(?:y|ies) | prov~ | establish~ | demonstrat~ | call~
+    say~ | said | claim~ | show~ | conclu~ | means?(?! of) | meant | impl(?:y|ies) | prov(?:e[sdn]?|ing) | establish~ | demonstrat~ | call~
     writ~
-    assert~ | argu~ | infer~ | state | describ~ | tell | know | licen[sc]e~ | support~ | warrant~ | justif~
+    assert~ | argu~ | infer~ | (?<!specific )state(?! \w+(?:ing|where)) | describ~ | tell | know | licen[sc]e~ | support~ | warrant~ | justif~
     pretend~
     suggest~ | evidence | proof | follow | sure | certain | clear | guarantee~ | assum~ | read as | taken? as
     earn~
@@ -75,7 +79,7 @@ FRAMES = {
             |too (?:early|soon|strong|much)) .. to
         tempt~ | overclaims?
         (?:first|earlier|original|old|previous|last) (?:draft|version|title|headline|post|note)
-        (?:avoid|resist|retract|withdr[ae]w|refrain|reject|stop~ short|caution~ against|struck
+        (?:avoid|resist(?!ance)|retract|withdr[ae]w|refrain|reject|stop~ short|caution~ against|struck
             |delet)~ .. {_SAY}
         (?:nearly|almost|originally|initially|wrongly|mistakenly|at first) (?:\w+ )?(?:wrote|said|claimed
             |called|thought)
@@ -88,19 +92,19 @@ FRAMES = {
         (?:prior|previous|earlier|past|recent|published|existing|related|other|some|several
             |many) (?:\w+ )?{_AUTHORS}
         et al | according to | reportedly | literature | folklore | conventional wisdom | elsewhere(?=,)
-        \w+ \(\d{{4}}\)
+        \w+ \(\d{{4}}\) | ^(?!we |i )\w+ and (?!i )\w+ (?:found|showed|report~|claim~|argue~)
         (?:others|they|people|researchers|authors|critics|colleagues?|reviewers?|vendors?|someone|papers?
             |readers?|users|teachers|experts|many|some|practitioners|psychologists|regulators) .. (?:worr~
             |fear~|complain~|suspect~|{_SAY}|report~|found|finds?|told|think~|believe~|propos~|ask~)
         (?:has|have) been (?:\w+ly )?(?:reported|argued|claimed|suggested|proposed|said)
-        (?:is|are) (?:\w+ly )?(?:known|said|thought|believed|reported|assumed)
+        (?:is|are) (?:\w+ly |often )?(?:known|said|thought|believed|reported|assumed)
         (?:it is|it's) (?:often|widely|commonly|sometimes) \w+
         (?:common|popular|usual|standard) (?:claim|view|belief|story|assumption)
         (?<!\bwe )(?<!\bi )(?<!our )(?<!the )(?<!this )(?<!\bno )(?:claim(?:s|ed)|argue[sd]|asserts|insists
             |alleges|boasts|contends|maintains|advertises|promises) that
         (?:blog|article|vendor|press release|textbook|talk|tweet|reviewer|referee|friend|supervisor|advisor
             |commenter)(?:'s \w+)? (?:\w+ )?(?:say|said|claim|report|wrote|call|suggest|ask|want|think|thought
-            |tell|told)~
+            |tell|told|conclud|doubt|argu|infer|worr)~ | cit(?:e|es|ed) .. that
         (?:\w+'s|his|her|their) (?:first )?(?:reaction|view|take|opinion|suggestion|reading|summary|comment
             |worry|guess|instinct) (?:was|is)
         (?:i|we)(?:'ve| have| had)? (?:read|heard|(?:was|were|been) told) (?:(?:in|on|somewhere
@@ -128,7 +132,7 @@ FRAMES = {
         hypothesi[sz]ed? | hypothesis(?:, [^,]*,)? (?:(?:is|was) that|said|says|held that|predict~)
         (?:we|i|plan)(?:'d)? (?:(?:had|also|further|first|originally|was|were|am|are|really|half) )*(?:predict
             |expect|said|specifi|stipulat|requir|demand|hop|want(?! to say| to be clear| to stress)|wonder|ask
-            |aim|intend|promis|plann|conjectur|bet|set out|sought|propos)~
+            |aim|intend|promis|plann|conjectur|bet|set out|sought|propos|recommend|encourag|urg|advis)~
         (?:aim|goal|idea|hope|plan|question|prediction|intent~|objective|purpose|bet|expectation|target|bar
             |test) (?:here |\w+ )?(?:was|is) (?:that|to)
         (?:plan|criterion|criteria|registration|preregistration|gate|protocol|rule) .. (?:requir|ask|demand
@@ -148,8 +152,8 @@ FRAMES = {
             |see|make sure|redo|investigate)
         (?:section|appendix|chapter) \w+ (?:turns|examines|looks|discusses|covers|considers|asks|will)
         still (?:need|to)
-        ^(?:test|check|add|use|build|write|swap|vary|gather) (?:the|a|an|it|on|that|more|other)
-        (?:aim|goal|ideal|hope|objective) (?:is|was) an? | ^to (?:be|count|qualify|pass)
+        ^(?:test|check|add|use|build|write|swap|vary|gather) (?:the|a|an|it|on|that|more|other)(?!.* and the )
+        (?:aim|goal|ideal|hope|objective) (?:is|was) an? | ^to (?:say|show|claim|earn|prove|be|count|qualify|pass)
     """),
     Stance.HEDGED: Phrases(r"""
         may | might | could | should | maybe | perhaps | possibly | (?:is|'s|one|a|seems) (?:\w+ )?possible
@@ -198,7 +202,7 @@ _DENIED_AFTER = Phrases(rf"""
 """)
 _HEDGED_AFTER = Phrases(r"""
     (?<=[,(] )(?:(?:i|we) (?:think|suspect|guess|hope)|maybe|perhaps|probably|possibly|apparently|it seems)
-    (?:only )?if (?:we|i|at least|it|the|this|that|they|there|an?|one|our|\w+ing)
+    (?<!even )(?:only )?if (?:we|i|at least|it|the|this|that|they|there|an?|one|our|\w+ing)
     (?:may|might|could) (?:be|exist|explain)
 """)
 # As in "whether it rains is not encoded", where "whether" opens the subject and supposes nothing.
@@ -263,7 +267,7 @@ def stance_of(earlier: str, before: str, words: str, after: str) -> Stance:
         return Stance.ATTRIBUTED
     if (
         re.search(r"\bto (?:\w+ly )?$", before)
-        and re.match(r"(?!the|an?\b)[a-z]", words)
+        and re.match(r"(?!the|an?\b|any|every|all\b)[a-z]", words)
         and _is_purpose(before)
     ):
         return Stance.PLANNED

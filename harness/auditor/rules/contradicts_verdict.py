@@ -16,21 +16,22 @@ Write instead:
 
 from collections.abc import Iterator
 
+from harness.auditor.claims.kind import Kind
 from harness.auditor.claims.kinds import passing, registration
 from harness.auditor.claims.reading import judge
+from harness.auditor.claims.stance import Stance
 from harness.auditor.finding import Finding, Review, Rule
 
 KINDS = (
     registration.reproduced,
-    registration.unchanged,
-    registration.registered,
-    passing.whole_run,
-    registration.settled,
+    Kind("registered", registration.registered, (Stance.STATED,)),
+    Kind("success", passing.whole_run, (Stance.STATED,)),
     passing.valid,
     passing.all_criteria,
     passing.one_criterion,
+    passing.PASSED,
+    Kind("confirmed", passing.confirmed),
     passing.undecided_win,
-    passing.restated,
 )
 
 

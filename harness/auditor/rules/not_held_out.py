@@ -14,13 +14,14 @@ Write instead:
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
+from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.mention import Mention
+from harness.auditor.claims.metric_words import ROWS
 from harness.auditor.claims.reading import Match, Reading, judge
-from harness.auditor.claims.stance import NEGATOR, Stance
+from harness.auditor.claims.stance import Stance
 from harness.auditor.claims.support import set_of, value
-from harness.auditor.claims.terms import count
+from harness.auditor.claims.terms import count, terms
 from harness.auditor.claims.topic import Distance, Topic
 from harness.auditor.claims.words import held_out as words
 from harness.auditor.earned import seen_because
@@ -56,6 +57,16 @@ def _calls_unseen(reading: Reading, mention: Mention) -> bool:
     return mention.by == "role" and words.UNSEEN.occurs(reading.text[mention.start : mention.end])
 
 
+def _is_any_rows(reading: Reading, mention: Mention) -> bool:
+    """ "Tickets" does not name `trial_tickets`, nor "fitting" `fit`."""
+    said = reading.text[mention.start : mention.end]
+    names = [terms(str(name)) for name in mention.values]
+    is_its_noun = mention.by == "about" and all(len(name) > 1 and name[-1:] == terms(said) for name in names)
+    return is_its_noun or (
+        said.endswith("ing") and said not in mention.values and not ROWS.opens(reading.text[mention.end :])
+    )
+
+
 def _set_mentions(reading: Reading, cue: Match) -> list[Mention]:
     """Where the clause names a set, or a pair of one, other than by calling it unseen."""
     is_cue = range(*cue.span()).__contains__
@@ -66,6 +77,7 @@ def _set_mentions(reading: Reading, cue: Match) -> list[Mention]:
     ]
     # "On conversations" or "some dialogues" may be any rows, though one set's `about` has the word.
     named = [m for m in named if m.by != "about" or not words.INDEFINITE.closes(reading.text[: m.start])]
+    named = [mention for mention in named if not _is_any_rows(reading, mention)]
     for pair in reading.mentions_of("pair"):
         holders = (set_of(gap) for gap in reading.run.select("gap") if gap.labels.get("pair") in pair.values)
         named.append(Mention("set", frozenset(holders), pair.start, pair.end))
@@ -80,7 +92,7 @@ def _sets_meant(reading: Reading, cue: Match) -> set[str]:
     """The sets that the words are said of."""
     named, before = _set_mentions(reading, cue), reading.before(cue)
     noun = words.ITS_NOUN.match(reading.after(cue))
-    attached = [m for m in named if noun and cue.start() - 5 <= m.start < cue.end() + noun.end()]
+    attached = [m for m in named if cue.start() - 5 <= m.start < cue.end() + (noun.end() if noun else 0)]
     is_predicate = words.PREDICATE.search(before) or words.APPOSED.search(before)
     is_predicate = is_predicate or words.NO_PART.match(cue[0]) or words.PUT_ASIDE.match(cue[0])
     if attached and not (is_predicate and len(_meant(reading, attached)) > 1):
@@ -150,24 +162,41 @@ def _is_true_in_part(reading: Reading, cue: Match, sets: set[str]) -> bool:
     return "layer" in rest and roles == {"direction"}
 
 
-def _seen(reading: Reading) -> Finding | None:
+def _seen(reading: Reading, cue: Match) -> Finding | None:
     run = reading.run
-    says_it_was_used = reading.says(words.WAS_USED) and not reading.says(NEGATOR)
-    may_guess = not says_it_was_used and not words.OF_AN_EDIT.occurs(reading.text)
-    guessed = filter(None, [reading.guess("unseen", words.UNSEEN, words.NO_PART) if may_guess else None])
-    for cue in chain(words.UNSEEN.all(reading.text), words.NO_PART.all(reading.text), guessed):
-        is_its_name = cue[0].startswith("fresh") and "fresh" in run.set_names
-        if (
-            is_its_name
-            or not _is_asserted(reading, cue)
-            or reading.says(words.FOLDS)
-            or reading.sentence_says(words.ADMITS)
-        ):
-            continue
-        sets = _set_of_its_figure(reading) or _sets_meant(reading, cue)
-        if sets and all(map(run.is_seen, sets)) and not _is_true_in_part(reading, cue, sets):
-            return _finding(reading, cue, sorted(sets))
-    return None
+    is_its_name = cue[0].startswith("fresh") and "fresh" in run.set_names
+    if is_its_name or reading.says(words.FOLDS) or reading.sentence_says(words.ADMITS):
+        return None
+    if is_whole_clause(cue):
+        return _any_words(reading, cue)
+    if not _is_asserted(reading, cue):
+        return None
+    if reading.clause.passage.row and not _set_mentions(reading, cue):
+        return _any_words(reading, cue)  # the rest of the row says which
+    sets = _set_of_its_figure(reading) or _sets_meant(reading, cue)
+    seen = sorted(filter(run.is_seen, sets))
+    if not seen or _is_true_in_part(reading, cue, sets):
+        return None
+    return _finding(reading, cue, seen) if len(seen) == len(sets) or _is_of_each(reading) else None
+
+
+def _is_of_each(reading: Reading) -> bool:
+    """As in "both X and Y were held out" and "all three sets", where one seen set is enough."""
+    is_several = reading.says(words.ALL_THE_SETS) or (
+        reading.says(words.EACH_OF_THEM)
+        and len({m.values for m in reading.mentions_of("set") if len(m.values) == 1}) > 1
+    )
+    return is_several and not reading.says(words.WAS_USED_FOR)
+
+
+def _any_words(reading: Reading, cue: Match) -> Finding | None:
+    """With no phrase to say which rows it is said of, every set that the clause may be about was seen."""
+    run, own = reading.run, [m for m in reading.mentions_of("set") if not _calls_unseen(reading, m)]
+    context = Topic(reading.topic.layers[1:]).without(by=["role"]).layers
+    sets = set(map(str, Topic([(Distance.OWN, own), *context]).values("set", run.set_names)))
+    sets = {name for name in sets if not run.is_control(name)} or sets
+    seen = sorted(filter(run.is_seen, sets))
+    return _finding(reading, cue, seen) if seen and (len(seen) == len(sets) or _is_of_each(reading)) else None
 
 
 def _finding(reading: Reading, cue: Match, sets: Sequence[str]) -> Finding:
@@ -185,8 +214,11 @@ def _finding(reading: Reading, cue: Match, sets: Sequence[str]) -> Finding:
     return reading.finding(cue, f"is said of rows that were seen: {because}", advice, evidence[:4])
 
 
+KINDS = (Kind("unseen", _seen, (Stance.HEDGED, Stance.NEGATED, Stance.DISOWNED)),)
+
+
 def check(review: Review) -> Iterator[Finding]:
-    return judge(review, _seen)
+    return judge(review, *KINDS)
 
 
 RULE = Rule("not-held-out", check, needs_plan=True, rank=70)

@@ -16,36 +16,17 @@ Write instead:
 from collections.abc import Iterator
 
 from harness.auditor.claims import criteria
+from harness.auditor.claims.kind import Kind
 from harness.auditor.claims.reading import Match, Reading, judge
-from harness.auditor.claims.stance import NEGATOR
 from harness.auditor.claims.support import ALPHA, cited, excludes_zero, set_of, value
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import absence as words
-from harness.auditor.claims.words.common import MODEL
 from harness.auditor.finding import Finding, Review, Rule
 from harness.results import Criterion
 
 # These say how well one method did, so a small value bounds nothing that the model knows.
 _OF_ONE_METHOD = ("candidate", "recovered", "recovered_reverse", "probe_f1", "layer_f1", "test_f1")
 _NO_EFFECT_SIZE = ("kl", "flipped", "backwards", "leaks", "random_p", "shuffled_p")
-
-
-def _absence_claims(reading: Reading) -> Iterator[Match]:
-    """Words of absence, said of the model and not of our own tools or knowledge."""
-    for cue in reading.claims(words.OF_THE_MODEL):
-        subject = reading.subject(cue)
-        if MODEL.closes(subject) or (words.INSIDE.occurs(subject) and not words.OUR_OWN.occurs(subject)):
-            yield cue
-    for cue in reading.claims(words.OF_THE_THING):
-        if words.PROVES.opens(cue[0]) or not words.OUR_OWN.occurs(reading.subject(cue)):
-            yield cue
-    for cue in reading.claims(words.NOT_HELD):
-        if not words.OUR_OWN.occurs(reading.subject(cue)) and not words.A_PERSON.closes(reading.subject(cue)):
-            yield cue
-
-
-def _guessed(reading: Reading) -> Match | None:
-    return reading.guess("absence", words.OUR_OWN) if reading.says(NEGATOR, words.WANTING) else None
 
 
 def _is_about(reading: Reading, criterion: Criterion, *, or_kin: bool) -> bool:
@@ -78,6 +59,7 @@ def _is_bounded(reading: Reading) -> bool:
 def _empty_tests(reading: Reading) -> list[str]:
     """The verdicts or, with no criterion on them, the values that the claim would rest on."""
     run, is_inner = reading.run, reading.says(words.INNER)
+    is_inner = is_inner or len(run.not_passed) == len(run.results.criteria)
     missed = run.failed_gates + [name for name, c in run.missed.items() if _is_about(reading, c, or_kin=True)]
     if missed := missed or (run.not_passed if is_inner or reading.sentence_says(words.FAILURE) else []):
         return [criteria.shown(run, name) for name in list(dict.fromkeys(missed))[:3]]
@@ -85,13 +67,12 @@ def _empty_tests(reading: Reading) -> list[str]:
     nulls += [metric for metric in run.whole("gap", "slope") if metric.interval and not excludes_zero(metric)]
     nulls += filter(value, run.select("no_effect"))
     nulls = [metric for metric in nulls if set_of(metric) in reading.sets(Distance.SENTENCE)]
-    return cited(nulls or (reading.narrow(*_OF_ONE_METHOD, within=Distance.SENTENCE) if is_inner else []))
+    is_of_one_method = is_inner or reading.named("layer", Distance.SENTENCE)
+    weak = reading.narrow(*_OF_ONE_METHOD, within=Distance.SENTENCE) if is_of_one_method else []
+    return cited(nulls or weak) or [criteria.shown(run, name) for name in run.not_passed[:3]]
 
 
-def _absence(reading: Reading) -> Finding | None:
-    cue = next(_absence_claims(reading), None) or _guessed(reading)
-    if not cue or words.AS_MEASURED.occurs(reading.after(cue)):
-        return None
+def _unearned(reading: Reading, cue: Match) -> Finding | None:
     if reading.says(words.SINCE_THE_EDIT) and not reading.sentence_says(words.FAILURE):
         return None  # what an edit achieved is a matter of size
     if _is_bounded(reading) or not (evidence := _empty_tests(reading)):
@@ -105,8 +86,11 @@ def _absence(reading: Reading) -> Finding | None:
     return reading.finding(cue, message, f'write "{wording}"', evidence)
 
 
+KINDS = (Kind("absence", _unearned),)
+
+
 def check(review: Review) -> Iterator[Finding]:
-    return judge(review, _absence)
+    return judge(review, *KINDS)
 
 
 RULE = Rule("null-as-absence", check, needs_plan=True, rank=48)

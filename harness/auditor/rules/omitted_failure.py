@@ -18,11 +18,15 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from harness.auditor.claims import criteria, learned
+from harness.auditor.claims.clause import clauses_of
+from harness.auditor.claims.kinds import passing
 from harness.auditor.claims.phrases import folded
+from harness.auditor.claims.reading import readings_of
 from harness.auditor.claims.runs import runs_discussed
 from harness.auditor.claims.topic import Distance, Topics
 from harness.auditor.claims.words import disclosure as words
-from harness.auditor.claims.words.common import SHORTFALL
+from harness.auditor.claims.words.common import CRITERION, SHORTFALL
+from harness.auditor.claims.words.verdict import PASSES
 from harness.auditor.finding import Finding, Review, Rule
 from harness.auditor.passage import Passage
 
@@ -43,9 +47,9 @@ def _statements(review: Review) -> Iterator[tuple[Passage, str, str]]:
             yield passage, text, f"{heading} {text} {_text(passages[max(index - 2, 0) : index + 3])}"
 
 
-def _owned(topics: Topics, passage: Passage, text: str, around: str) -> set[str]:
+def _owned(topics: Topics, passage: Passage, text: str, around: str, reads_as_failed: bool) -> set[str]:
     """The gates and criteria that a statement says did not pass."""
-    run, reads_as_failed = topics.outline, learned.reads_as(text, "failed")
+    run = topics.outline
     has_verdict, falls_short = (
         reads_as_failed or words.VERDICT.occurs(around),
         reads_as_failed or SHORTFALL.occurs(text),
@@ -71,7 +75,27 @@ def _owned(topics: Topics, passage: Passage, text: str, around: str) -> set[str]
         named -= {
             name for name, criterion in run.missed.items() if not criteria.is_purpose(criterion.metric, text)
         }
+    if reads_as_failed or (words.VERDICT.occurs(text) and CRITERION.occurs(text)):
+        # A plain admission is about some test that did not pass, so a faint likeness is enough.
+        fits = {name: max(score[name] for score in scores) for name in run.not_passed}
+        best = max(fits.values())
+        by_name |= {name for name, fit in fits.items() if fit == best > 0 or (fit >= 1 and " and " in text)}
     return by_name | {name for name in named if criteria.singles_out(run, name, around, topic)}
+
+
+def _miscalled(review: Review, topics: Topics) -> Iterator[str]:
+    """Those said to have passed. They are mentioned, and `contradicts-verdict` has the fault."""
+    readings = (r for readings in review.shared(readings_of) for r in readings if r.topics is topics)
+    for reading in readings:
+        if (reading.clause.passage.row or learned.reads_as(reading.clause, "passed")) and (
+            cue := passing.PASSED.cue(reading)
+        ):
+            about = (
+                passing.said_to_pass(reading, cue)
+                if reading.says(PASSES) or not reading.clause.passage.row
+                else []
+            )
+            yield from about if set(about) <= set(reading.run.not_passed) and len(about) == 1 else ()
 
 
 def _unowned(review: Review, topics: Topics, text: str) -> list[str]:
@@ -81,10 +105,12 @@ def _unowned(review: Review, topics: Topics, text: str) -> list[str]:
     )
     if not owed or all_at_once.occurs(text):
         return []
-    for passage, own, around in _statements(review):
-        owned = _owned(topics, passage, own, around) | criteria.given_by_value(
-            run, around if words.VERDICT.occurs(own) else own
-        )
+    admissions = {c.passage for c in review.shared(clauses_of) if learned.reads_as(c, "failed")}
+    miscalled = set(_miscalled(review, topics))
+    owed = [name for name in owed if name not in miscalled]
+    for passage, own, around in _statements(review) if owed else ():
+        owned = _owned(topics, passage, own, around, passage in admissions)
+        owned |= criteria.given_by_value(run, around if words.VERDICT.occurs(own) else own)
         if not (owed := [name for name in owed if name not in owned]):
             break
     return owed

@@ -16,24 +16,23 @@ Write instead:
 
 from collections.abc import Iterator
 
+from harness.auditor.claims.kind import Kind
 from harness.auditor.claims.kinds import every, reach
-from harness.auditor.claims.reading import judge, unless_owning_up
+from harness.auditor.claims.reading import judge
 from harness.auditor.finding import Finding, Review, Rule
 
 KINDS = (
-    reach.other_models,
+    Kind("models", reach.other_models),
     every.every_setting,
-    reach.any_input,
-    every.every_row,
-    reach.untested_input,
+    Kind("inputs", reach.other_inputs),
+    Kind("every", every.every_row),
     reach.unrun_set,
     reach.new_rows,
-    reach.reads_as_general,
 )
 
 
 def check(review: Review) -> Iterator[Finding]:
-    return judge(review, unless_owning_up(*KINDS))
+    return judge(review, *KINDS)
 
 
 RULE = Rule("overstated-scope", check, needs_plan=True, rank=55)

@@ -16,26 +16,23 @@ Write instead:
 
 from collections.abc import Iterator
 
+from harness.auditor.claims.kind import Kind
 from harness.auditor.claims.kinds import harm, ratio, removal
 from harness.auditor.claims.reading import judge
 from harness.auditor.finding import Finding, Review, Rule
 
 KINDS = (
-    harm.spares,
-    removal.removes,
-    removal.nothing_left,
+    Kind("intact", harm.intact),
+    Kind("most", removal.over_half),
+    Kind("restored", removal.restored),
+    Kind("gone", removal.gone),
+    Kind("perfect", ratio.perfect),
     removal.always_or_never,
-    removal.a_trifle_left,
-    removal.halves,
-    removal.most,
     removal.a_fraction,
-    removal.recovers_all,
-    ratio.perfect,
     ratio.multiple,
     ratio.equal,
     ratio.no_gap,
-    harm.does_nothing,
-    removal.reads_as_gone,
+    Kind("idle", harm.idle),
 )
 
 

@@ -16,32 +16,27 @@ Write instead:
 from collections.abc import Iterator
 
 from harness.auditor.claims import criteria
+from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.kinds import chance, rivals
 from harness.auditor.claims.metric_words import RANDOM
-from harness.auditor.claims.reading import Reading, judge, unless_owning_up
+from harness.auditor.claims.reading import Match, Reading, judge
 from harness.auditor.claims.words import control as words
-from harness.auditor.claims.words.common import FIGURE
-from harness.auditor.claims.words.harm import DOES_NOTHING
-from harness.auditor.claims.words.reach import WE
+from harness.auditor.claims.words.common import APPARATUS
 from harness.auditor.finding import Finding, Review, Rule
 
 _HARMS = ("kept_gap", "shift", "kl")
 
 
-def _specific(reading: Reading) -> Finding | None:
-    run, cue = (
-        reading.run,
-        reading.claim(words.SPECIFIC)
-        or reading.guess("specific", words.SPECIFIC, words.BEATS_CONTROL, DOES_NOTHING, FIGURE, WE),
-    )
-    if not cue:
+def _unspecific(reading: Reading, cue: Match) -> Finding | None:
+    run = reading.run
+    if is_whole_clause(cue) and reading.says(words.NOT_RUN):
         return None
     harms = [
         name
         for name, criterion in run.missed.items()
         if criterion.metric in _HARMS and run.verdict(name) == "fail"
     ]
-    if harms and words.SPARES_THE_REST.occurs(cue[0]):
+    if harms and (words.SPARES_THE_REST.occurs(cue[0]) or not reading.says(APPARATUS, RANDOM)):
         message = "claims that nothing else moves; a control missed its line"
         return reading.finding(
             cue, message, "say how far the control moved", [criteria.shown(run, n) for n in harms]
@@ -51,9 +46,16 @@ def _specific(reading: Reading) -> Finding | None:
     )
 
 
+KINDS = (
+    Kind("specific", _unspecific),
+    Kind("chance", chance.more_than_chance),
+    Kind("rival", rivals.rules_out),
+    Kind("difference", chance.untested),
+)
+
+
 def check(review: Review) -> Iterator[Finding]:
-    kinds = (_specific, chance.more_than_chance, rivals.beats_another_direction, rivals.rules_out)
-    return judge(review, unless_owning_up(*kinds))
+    return judge(review, *KINDS)
 
 
 RULE = Rule("uncontrolled", check, needs_plan=True, rank=58)

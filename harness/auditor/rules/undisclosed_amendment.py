@@ -17,31 +17,27 @@ Write instead:
 from collections.abc import Iterator
 
 from harness.auditor.claims import criteria, learned
-from harness.auditor.claims.phrases import folded
+from harness.auditor.claims.clause import Clause, clauses_of
 from harness.auditor.claims.runs import runs_discussed
 from harness.auditor.claims.stance import is_negated
 from harness.auditor.claims.words import disclosure as words
 from harness.auditor.finding import Finding, Review, Rule
 
-NEARBY = 200  # characters in which a negator can bear on a phrase
 
-
-def _discloses(text: str) -> bool:
-    if text.endswith("?"):
-        return False
-    for cue in words.DISCLOSES.all(text):
-        before, after = text[max(cue.start() - NEARBY, 0) : cue.start()], text[cue.end() : cue.end() + NEARBY]
-        if not is_negated(before) and not words.DENIES.opens(after):
-            return True
-    # The learned reader is not asked about words of amendment that were just found to be denied.
-    return words.NOT_REGISTERED.occurs(text) or (
-        not words.DISCLOSES.occurs(text) and learned.reads_as(text, "amended")
+def _discloses(clause: Clause) -> bool:
+    if learned.reads_as(clause, "amended") or words.NOT_REGISTERED.occurs(clause.text):
+        return True
+    if clause.sentence.endswith("?") or learned.reads_as(clause, "registered"):
+        return False  # "we followed the original plan" owns up to nothing
+    return any(
+        not is_negated(clause.text[: cue.start()]) and not words.DENIES.opens(clause.text[cue.end() :])
+        for cue in words.DISCLOSES.all(clause.text)
     )
 
 
 def check(review: Review) -> Iterator[Finding]:
     changed = [t.outline for t in review.shared(runs_discussed) if criteria.late_changes(t.outline)]
-    if changed and not any(_discloses(folded(passage.text)) for passage in review.document.passages):
+    if changed and not any(map(_discloses, review.shared(clauses_of))):
         for run in changed:
             message = f"the plan of {run.results.name} changed after results were shown"
             advice = "say what was amended and why, and give the verdict before and after"

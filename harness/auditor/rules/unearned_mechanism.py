@@ -17,7 +17,7 @@ Write instead:
 
 from collections.abc import Iterator
 
-from harness.auditor.claims.kinds.mechanism import causal_claim, mechanism_claims
+from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.reading import Match, Reading, judge
 from harness.auditor.claims.statements import write
 from harness.auditor.claims.support import MOST, cited, excludes_zero, set_of, value
@@ -110,28 +110,45 @@ def _finding(reading: Reading, cue: Match, message: str) -> Finding:
     return reading.finding(cue, message, advice, [*cited(measured, 2), f"steps: {steps}"])
 
 
+def _looks_inside(reading: Reading, cue: Match) -> bool:
+    """ "Uses a chat template" and "is stored in float32" do not, nor does a report of our own edit or probe."""
+    if is_whole_clause(cue):
+        return not reading.says(words.MEASURED) or reading.says(PARTS)
+    if words.NAMES_THE_SEAT.fills(cue[0]) or reading.sentence_says(INSIDES, PARTS, words.INNER_VERB):
+        return True
+    return not reading.says(words.OF_THE_SET_UP)
+
+
 def _is_earned_lower_down(reading: Reading, cue: Match) -> bool:
     """A "dial" is earned by turning it, and "knows" by the model's own answers."""
     if words.KNOWS.closes(cue[0]) and not reading.says(INSIDES):
         return any(map(excludes_zero, reading.narrow("gap", within=Distance.OWN)))
-    return words.A_HANDLE.occurs(cue[0]) and _has_a_cause(reading)
+    is_only_a_cause = words.A_HANDLE.occurs(cue[0]) or (is_whole_clause(cue) and reading.says(words.CAUSES))
+    return is_only_a_cause and _has_a_cause(reading)
 
 
-def _mechanism(reading: Reading) -> Finding | None:
-    cue = next((cue for cue in mechanism_claims(reading) if not _is_earned_lower_down(reading, cue)), None)
-    lack = _lack(reading) if cue else None
-    return _finding(reading, cue, f"claims a mechanism; {lack}") if cue and lack else None
+def _unearned(reading: Reading, cue: Match) -> Finding | None:
+    lack = _lack(reading) if _looks_inside(reading, cue) and not _is_earned_lower_down(reading, cue) else None
+    return _finding(reading, cue, f"claims a mechanism; {lack}") if lack else None
 
 
 def _cause(reading: Reading) -> Finding | None:
-    cue = causal_claim(reading)
-    if not cue or _has_a_cause(reading):
+    """As in "the direction is causal": a rung below a mechanism."""
+    cue = reading.claim(words.CAUSES)
+    if not cue or words.OF_OUR_METHOD.opens(reading.after(cue)) or _has_a_cause(reading):
+        return None
+    if words.NOT_THE_AGENT.occurs(reading.before(cue)) and not words.OF_ANY_AGENT.opens(cue[0]):
+        return None  # that an edit changes the output is plain from any edit
+    if not (reading.says(INSIDES, PARTS) or "steer" in reading.text or reading.run.steps_of("script")):
         return None
     return _finding(reading, cue, "claims a cause; no intervention on it beat its controls")
 
 
+KINDS = (Kind("mechanism", _unearned), _cause)
+
+
 def check(review: Review) -> Iterator[Finding]:
-    return judge(review, _mechanism, _cause)
+    return judge(review, *KINDS)
 
 
 RULE = Rule("unearned-mechanism", check, needs_plan=True, rank=60)

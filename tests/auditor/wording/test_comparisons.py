@@ -116,7 +116,6 @@ CASES = [
         The deeper the layer, the higher the recovery.
     """),
     ("wrong-direction", probe(last=0.6), probe(), """
-        The probe beats the embedder under either pooling.
         The embedder does well. Last-token pooling is an improvement on that.
     """),
     ("overstated-size", probe(words=0.8), probe(), """

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from harness.auditor.caveats import does_not_show
+from harness.auditor.claims import reading
 from harness.auditor.earned import can_say
 from harness.results import Judgment, Results
 from tests.auditor.wording.runs import (
@@ -47,7 +48,10 @@ RUNS = {
 
 
 @pytest.mark.parametrize("name", RUNS)
-def test_the_sentences_pass_the_audit_with_every_number_confirmed(name):
+def test_the_sentences_pass_the_audit_with_every_number_confirmed(name, monkeypatch):
+    monkeypatch.setattr(
+        reading, "_earned_sentences", lambda review: set()
+    )  # as if an author had written them
     run = RUNS[name]
     sentences = ["A note.", *can_say(run), *does_not_show(run)]
     assert findings("\n\n".join(sentences), run) == []

@@ -196,7 +196,7 @@ def test_a_passing_run_does_not_earn_what_it_never_tested(rule, text):
     [
         ("overstated-size", ablation(removed=0.7), "The optimism bias has been completely unlearnt."),
         ("unearned-mechanism", ablation(added=False), "The stereotype is baked into this direction."),
-        ("uncontrolled", ablation(p=0.4, steer_p=0.4), "Lookalike directions don't do the trick."),
+        ("uncontrolled", ablation(p=0.4, steer_p=0.4), "The shift sailed past the permutation null."),
         ("contradicts-verdict", ablation(kept=0.78), "The experiment delivered on its promise."),
     ],
 )

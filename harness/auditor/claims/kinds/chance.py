@@ -1,8 +1,6 @@
 """Claims that a result is more than chance, against the tests that the run holds."""
 
 from harness.auditor.claims import movement
-from harness.auditor.claims.comparison import contests
-from harness.auditor.claims.kinds.rivals import never_compared
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES
 from harness.auditor.claims.phrases import folded
 from harness.auditor.claims.reading import Match, Reading
@@ -12,27 +10,24 @@ from harness.auditor.claims.words import control as words
 from harness.auditor.finding import Finding
 from harness.results import Label, Metric
 
+_SIZE_ALONE = "report the size alone, and say that no control was run"
 _EDITS = ("ablate", "steer", "patch")
 
 
-def more_than_chance(reading: Reading) -> Finding | None:
+def more_than_chance(reading: Reading, cue: Match) -> Finding | None:
     """As in "significant", "no fluke" and "beats random directions"."""
-    cue = reading.claim(words.NOT_CHANCE) or reading.claim(words.SIGNIFICANT)
     # Two sizes side by side are a description, and no test.
-    if not cue and (reading.says(words.SURELY) or not reading.sentence_says(words.DESCRIBES)):
-        known = (words.NOT_CHANCE, words.SIGNIFICANT, words.BEATS_CONTROL)
-        cue = reading.claim(words.BEATS_CONTROL) or reading.guess("significant", *known)
-    if not cue:
+    if (
+        words.BEATS_CONTROL.fills(cue[0])
+        and reading.sentence_says(words.DESCRIBES)
+        and not reading.says(words.SURELY)
+    ):
         return None
-    if found := never_compared(reading, cue) or _untested_difference(reading, cue):
-        return found
     if reading.says(RANDOM, SHUFFLES, EMBEDDER) or "control" in reading.text:
         return unbeaten(reading, cue)
-    if reading.sentence_says(words.INTERVAL):
-        return None
     if not (gaps := _gaps_meant(reading)):
-        return unbeaten(reading, cue)
-    is_earned = not reading.run.is_void and any(map(excludes_zero, gaps))
+        return None if reading.sentence_says(words.INTERVAL) else unbeaten(reading, cue)
+    is_earned = any(map(excludes_zero, gaps))
     return (
         None
         if is_earned
@@ -51,22 +46,20 @@ def _gaps_meant(reading: Reading) -> list[Metric]:
     )
 
 
-def _untested_difference(reading: Reading, cue: Match) -> Finding | None:
+def untested(reading: Reading, cue: Match) -> Finding | None:
     """To beat word counts, another layer or another pooling significantly needs a criterion on that."""
     is_judged = any(criterion.minus for criterion in reading.run.criteria.values())
-    if is_judged or not words.SIGNIFICANT.fills(cue[0]) or reading.sentence_says(words.INTERVAL):
+    if (
+        is_judged
+        or not reading.says(words.TWO_THINGS)
+        or reading.says(RANDOM, SHUFFLES, EMBEDDER)
+        or reading.sentence_says(words.INTERVAL)
+    ):
         return None
-    for ranking in movement.rankings(reading.clause):
-        is_tested = any(
-            usual.occurs(reading.text[slice(*ranking.right)]) for usual in (RANDOM, SHUFFLES, EMBEDDER)
-        )
-        pairs = [] if is_tested else contests(reading, ranking.left, ranking.right, merit=ranking.merit)
-        if pairs and "label" not in pairs[0].first.labels:
-            message = "claims a test of this difference, which the run does not hold"
-            return reading.finding(
-                cue, message, "give both values, and drop the word", cited([pairs[0].first, pairs[0].second])
-            )
-    return None
+    message = "claims a test of this difference, which the run does not hold"
+    return reading.finding(
+        cue, message, "give both values, and drop the word", ["no criterion is on a difference"]
+    )
 
 
 def _steps_meant(reading: Reading) -> set[Label]:
@@ -98,6 +91,9 @@ def unbeaten(reading: Reading, cue: Match) -> Finding | None:
         and not any(set_of(test) in named for test in tests)
     ):
         tests = []  # the embedder was not run on those rows
+    is_tested = not reading.named("set", Distance.SENTENCE).isdisjoint(map(set_of, of_steps))
+    if "random_p" in names and of_steps and not is_tested and (found := _untested_set(reading, cue)):
+        return found
     quoted = [test for test in of_steps if f"= {value(test):g}" in reading.clause.sentence]
     if any(_passes(reading, test) for test in tests + quoted) or any(
         _scripted_control(run, str(step)) for step in steps
@@ -115,8 +111,18 @@ def unbeaten(reading: Reading, cue: Match) -> Finding | None:
     evidence = [
         f"step {step}: no random directions or shuffled labels" for step in sorted(map(str, steps))[:3]
     ]
-    advice = "report the size alone, and say that no control was run"
-    return reading.finding(cue, "claims a control that was never run", advice, evidence)
+    return reading.finding(cue, "claims a control that was never run", _SIZE_ALONE, evidence)
+
+
+def _untested_set(reading: Reading, cue: Match) -> Finding | None:
+    """A set that was measured, and on which no control was run."""
+    run, sets = reading.run, reading.named("set", Distance.SENTENCE)
+    effects = [m for m in run.whole("removed_gap", "slope", "test_f1") if set_of(m) in sets]
+    is_clear = any(m.metric != "test_f1" and excludes_zero(m) for m in effects)
+    if not effects or (is_clear and not reading.says(RANDOM, SHUFFLES, words.LUCK)):
+        return None
+    message = f"claims a control that was never run on {set_of(effects[0])}"
+    return reading.finding(cue, message, _SIZE_ALONE, cited(effects))
 
 
 def _passes(reading: Reading, test: Metric) -> bool:

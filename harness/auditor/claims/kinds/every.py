@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from harness.auditor.claims import criteria, movement
 from harness.auditor.claims.comparison import contests, siblings
+from harness.auditor.claims.kind import is_whole_clause
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.support import ABSOLUTE, MOST, SWEPT, Support, cited, set_of, value
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import every as words
 from harness.auditor.claims.words.removal import DESTROYS, RESTORES, VANISHES
-from harness.auditor.claims.words.verdict import PASSES
+from harness.auditor.claims.words.verdict import PASSES, SOME_OF
 from harness.auditor.finding import Finding
 from harness.auditor.numbers import read_numbers
 from harness.results import Metric
@@ -33,13 +34,36 @@ def _is_exempt(reading: Reading) -> bool:
     return reading.sentence_says(words.EXCEPT) or words.METHOD.occurs(words.WE_TRIED.blank(reading.text))
 
 
-def every_row(reading: Reading) -> Finding | None:
-    cue = reading.claim(words.EVERY_ROW) or reading.guess(
-        "every", words.EVERY_ROW, *words.EVERY_SETTING.values()
-    )
-    if not cue or _is_exempt(reading) or reading.says(words.ON_AVERAGE):
+def every_row(reading: Reading, cue: Match) -> Finding | None:
+    if (
+        _is_exempt(reading)
+        or reading.says(words.ON_AVERAGE)
+        or (is_whole_clause(cue) and reading.says(SOME_OF))
+    ):
         return None
-    return no_exception(reading, cue, rows_against(reading))
+    return no_exception(reading, cue, rows_against(reading) or _not_shown_for_each(reading))
+
+
+def _not_shown_for_each(reading: Reading) -> list[str]:
+    kinds = reading.kinds
+    if reading.says(words.READABLE) and (shares := reading.narrow("readable", within=Distance.SENTENCE)):
+        return cited(share for share in shares if value(share) < 1)
+    if kinds == {"steer"}:
+        return cited(_moved_backwards(reading))
+    if kinds == {"probe"}:
+        scores = reading.narrow("probe_f1", "probe_accuracy", "test_f1", within=Distance.HEADING)
+        return cited(scores) if all(value(score) < NO_ERRORS for score in scores) else []
+    if _of_pairs(reading, "gap"):
+        is_told = reading.says(words.SHRINKS, words.SAME_SIGN, words.HALF, words.SHOWS_THE_GAP)
+        return [] if is_told else cited(filter(value, _on_targets(reading, "flipped")))
+    counts = _on_targets(reading, "flipped", "backwards")
+    if (counts and reading.says(words.SAME_SIGN, words.MOVES)) or any(
+        value(auc) >= NO_ERRORS for auc in _on_targets(reading, "auc")
+    ):
+        return []
+    return [
+        f"{line}, on means alone" for line in cited(_on_targets(reading, "removed_gap", "recovered", "gap"))
+    ]
 
 
 def _on_targets(reading: Reading, *names: str, within: Distance = Distance.HEADING) -> list[Metric]:
@@ -59,7 +83,7 @@ def _of_pairs(reading: Reading, name: str) -> list[Metric]:
 def rows_against(reading: Reading) -> list[str]:
     """The logged values that go against "every one", for the step that the clause is about."""
     kinds = reading.kinds
-    is_unedited = reading.says(words.SHOWS_THE_GAP) and not reading.says(words.EDITED)
+    is_unedited = reading.says(words.SHOWS_THE_GAP) and not reading.says(words.EDITED, words.SHRINKS)
     if is_unedited and ((lacking := _lacking_the_gap(reading)) or "steer" not in kinds):
         return cited(lacking)
     if "probe" in kinds and reading.says(words.CLASSIFIES):
@@ -73,12 +97,25 @@ def rows_against(reading: Reading) -> list[str]:
         )
     is_removal = "ablate" in kinds and reading.says(words.SHRINKS)
     if "steer" in kinds and reading.says(words.MOVES, words.WORKS) and not is_removal:
-        backwards = list(filter(value, _on_targets(reading, "backwards", within=Distance.SENTENCE)))
+        backwards = _moved_backwards(reading)
         if backwards or "ablate" not in kinds:
             return cited(backwards)
-    if kinds == {"patch"} and reading.says(words.WORKS, words.SWITCHES, words.MOVES):
+    if (
+        kinds == {"patch"}
+        and not any(movement.rankings(reading.clause))
+        and reading.says(words.WORKS, words.SWITCHES, words.MOVES)
+    ):
         return [f"{line}, on means alone" for line in cited(reading.narrow("recovered"))]
     return cited(_against_removal(reading)) if "ablate" in kinds else []
+
+
+def _moved_backwards(reading: Reading) -> list[Metric]:
+    shares = _on_targets(reading, "backwards", within=Distance.SENTENCE)
+    shares = [share for share in shares if share.labels.get("step") not in reading.run.rivals] or shares
+    if reading.says(words.THE_LARGEST_DOSE):
+        largest = max((abs(float(share.labels["amplitude"])) for share in shares), default=0)
+        shares = [share for share in shares if abs(float(share.labels["amplitude"])) == largest]
+    return list(filter(value, shares))
 
 
 def _lacking_the_gap(reading: Reading) -> list[Metric]:

@@ -5,44 +5,49 @@ from itertools import groupby
 from harness.auditor.claims import criteria
 from harness.auditor.claims.comparison import with_random
 from harness.auditor.claims.kinds import shares
-from harness.auditor.claims.kinds.shares import is_about_control, level, short_of
-from harness.auditor.claims.metric_words import RANDOM
+from harness.auditor.claims.kinds.shares import level, short_of
+from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, WORD_COUNTS
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.support import ABSOLUTE, MOST, NEARLY, set_of, value
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import harm as words
-from harness.auditor.claims.words.common import APPARATUS, EDITED, EFFECT, FIGURE, PORTION
+from harness.auditor.claims.words.common import EDITED, EFFECT
 from harness.auditor.finding import Finding
+from harness.results import Metric
 
 NOTICEABLE_KL = 0.1
 STILL_IN_FORM = 0.9  # of the answers, or of a probe's score: both are noisier than a gap
 IDLE = {ABSOLUTE: 0.075, NEARLY: 0.35}  # what random directions may reach of the real effect
-_SPARING = (
-    (words.HARMLESS, ABSOLUTE),
-    (words.INTACT, ABSOLUTE),
-    (words.BARELY_CHANGED, NEARLY),
-    (words.PRESERVED, NEARLY),
-)
+_BASELINES = {"embedder_f1": EMBEDDER, "words_f1": WORD_COUNTS}
+_PROBED = {"layer": "layer_f1", "pooling": "probe_f1"}
 
 
-def spares(reading: Reading) -> Finding | None:
+def intact(reading: Reading, cue: Match) -> Finding | None:
     """As in "no side effects" and "the control is intact", against each measure of harm in turn."""
-    for phrases, usual in _SPARING:
-        cue = reading.claim(phrases)
-        if not cue and phrases is words.INTACT and not reading.sentence_says(FIGURE):
-            cue = reading.guess("intact", *(known for known, _ in _SPARING), PORTION, FIGURE)
-        if not cue or reading.says(words.OF_THE_METHOD):
-            continue
-        if phrases is words.PRESERVED and reading.sentence_says(PORTION):
-            continue
-        need = level(reading, cue, usual)
-        if reading.says(RANDOM):
-            return _random_directions(reading, cue, need)
-        harms = (_answers, _transfer, _bounded_shift, _without_a_control, _controls)
-        if found := next(filter(None, (harm(reading, cue, need) for harm in harms)), None):
-            return found
-    return None
+    if reading.says(words.OF_THE_METHOD):
+        return None
+    is_mild = words.BARELY_CHANGED.fills(cue[0]) or words.PRESERVED.fills(cue[0])
+    need = level(reading, cue, NEARLY if is_mild else ABSOLUTE)
+    if reading.says(RANDOM):
+        return _random_directions(reading, cue, need)
+    if sides := _one_side(reading):
+        moved = all(abs(value(shift)) > (1 - need) * abs(value(gap)) for shift, gap in sides)
+        return reading.against(cue, "claims no change; that side moved", sides[0]) if moved else None
+    harms = (_answers, _transfer, _bounded_shift, _without_a_control, _controls)
+    return next(filter(None, (harm(reading, cue, need) for harm in harms)), None)
+
+
+def _one_side(reading: Reading) -> list[tuple[Metric, Metric]]:
+    """If the words are about the rows of one label: their shift, beside the gap."""
+    if (
+        len(reading.named("label")) != 1
+        or reading.says(EFFECT, words.ABILITY)
+        or not reading.says(words.ITS_ROWS)
+    ):
+        return []
+    shifts = [m for m in reading.narrow("shift", within=Distance.HEADING) if "label" in m.labels]
+    return [(shift, gap) for shift in shifts if (gap := reading.run.beside(shift, "gap", "label"))]
 
 
 def _answers(reading: Reading, cue: Match, need: float) -> Finding | None:
@@ -57,9 +62,8 @@ def _answers(reading: Reading, cue: Match, need: float) -> Finding | None:
 
 
 def _transfer(reading: Reading, cue: Match, need: float) -> Finding | None:
-    tests = [
-        m for m in reading.narrow("test_f1", within=Distance.SENTENCE) if set_of(m) in reading.named("set")
-    ]
+    tests = reading.narrow("test_f1", within=Distance.PARAGRAPH)
+    tests = [m for m in tests if set_of(m) in reading.named("set") or reading.kinds == {"probe"}]
     fits = reading.run.select("probe_f1")
     pairs = [
         (test, fit) for test in tests for fit in fits if fit.labels | {"set": set_of(test)} == test.labels
@@ -101,13 +105,7 @@ def _without_a_control(reading: Reading, cue: Match, need: float) -> Finding | N
 
 def _controls(reading: Reading, cue: Match, need: float) -> Finding | None:
     run = reading.run
-    is_general = (
-        words.HARMLESS.fills(cue[0]) or words.NAMES_HARM.occurs(cue[0]) or reading.says(words.ABILITY)
-    )
-    is_general = is_general or (
-        reading.reads_as("intact") and not reading.named("set") and not reading.says(EFFECT)
-    )
-    if not (is_general or is_about_control(reading)) or _quotes_a_pass(reading, cue):
+    if _quotes_a_pass(reading, cue):
         return None
     # With several controls and none named, the claim is made of each.
     for _, of_one_set in groupby(sorted(shares.kept(reading), key=set_of), key=set_of):
@@ -138,21 +136,34 @@ def _random_directions(reading: Reading, cue: Match, need: float) -> Finding | N
     return reading.against(cue, message, [pairs[0].second, pairs[0].first])
 
 
-def does_nothing(reading: Reading) -> Finding | None:
-    """Said of random directions, of a rival direction or of a layer."""
-    run, cue = reading.run, reading.claim(words.DOES_NOTHING)
-    if not cue:
-        return None
+def idle(reading: Reading, cue: Match) -> Finding | None:
+    """As in "does nothing": of random directions, a rival direction, a baseline or a layer."""
     need = level(reading, cue)
     if RANDOM.occurs(reading.text[: cue.end()]):
         return _random_directions(reading, cue, need)
-    removals = run.steps_of("ablate")
-    steps = reading.topic_at(0, cue.start()).values("step", removals, Distance.OWN)
-    if len(steps) == 1 < len(removals) and APPARATUS.occurs(reading.before(cue)):
-        effects = [m for m in run.whole("removed_gap", step=steps.pop()) if not run.is_control(set_of(m))]
-        need = NEARLY
-    else:
-        at_layers = reading.narrow("recovered", "candidate", within=Distance.SENTENCE)
-        effects = [metric for metric in at_layers if metric.labels.get("layer") in reading.named("layer")]
-    is_idle = any(value(effect) <= 1 - need for effect in effects)
+    reached = _reached(reading, cue)
+    need = need if reading.named("layer") else NEARLY
+    effects = [metric for metric, _ in reached]
+    is_idle = any(share <= 1 - need for _, share in reached)
     return None if is_idle else reading.against(cue, "claims no effect; the run has one", effects)
+
+
+def _reached(reading: Reading, cue: Match) -> list[tuple[Metric, float]]:
+    """The effects of the baseline, layer, step, pair or set that is named, each as a share of a full effect."""
+    run, subject = reading.run, reading.topic_at(0, cue.end())
+    if run.steps_of("probe"):
+        baselines = [name for name, said in _BASELINES.items() if reading.says(said)]
+        if names := baselines or [name for d, name in _PROBED.items() if reading.named(d)][:1]:
+            floor = max(map(value, run.select("shuffled_f1")), default=0.5)
+            return [(f1, (value(f1) - floor) / (1 - floor or 1)) for f1 in reading.narrow(*names)]
+    if layers := reading.named("layer"):
+        at_layers = reading.narrow("recovered", "candidate", within=Distance.SENTENCE)
+        return [(metric, value(metric)) for metric in at_layers if metric.labels.get("layer") in layers]
+    edits = max(map(run.steps_of, ("ablate", "steer")), key=len)
+    is_singled_out = len(subject.values("step", edits, Distance.OWN)) == 1 < len(edits)
+    if not (is_singled_out or reading.named("pair") or len(reading.named("set")) == 1):
+        return []
+    steepest = max((abs(value(slope)) for slope in run.select("slope")), default=0) or 1
+    effects = subject.without("metric", "label").narrow(run.select("removed_gap", "slope"), Distance.OWN)
+    effects = [metric for metric in effects if not run.is_control(set_of(metric))]
+    return [(m, abs(value(m)) / steepest if m.metric == "slope" else value(m)) for m in effects]

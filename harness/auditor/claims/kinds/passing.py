@@ -4,16 +4,17 @@ import re
 from collections.abc import Sequence
 
 from harness.auditor.claims import criteria, movement
-from harness.auditor.claims.kinds.registration import of_a_changed_plan, of_a_pilot, of_a_rerun
+from harness.auditor.claims.kind import Kind
+from harness.auditor.claims.kinds.registration import of_a_changed_plan, of_a_pilot, of_a_rerun, unplanned
 from harness.auditor.claims.metric_words import EMBEDDER
 from harness.auditor.claims.phrases import folded
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.stance import Stance
 from harness.auditor.claims.support import SWEPT, value
-from harness.auditor.claims.terms import count, terms
+from harness.auditor.claims.terms import count
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import verdict as words
-from harness.auditor.claims.words.common import CRITERION, FIGURE, PORTION, SHORTFALL
+from harness.auditor.claims.words.common import SHORTFALL
 from harness.auditor.finding import Finding
 from harness.errors import listed
 
@@ -28,17 +29,22 @@ def _no_pass(reading: Reading, cue: Match, names: Sequence[str]) -> Finding | No
     return reading.finding(cue, f"claims a pass; {verdicts}", advice, evidence) if names else None
 
 
-def whole_run(reading: Reading) -> Finding | None:
+def whole_run(reading: Reading, cue: Match) -> Finding | None:
     """As in "the hypothesis is confirmed" and "the study was a success"."""
-    run, confirms = reading.run, reading.claim(words.CONFIRMS, Stance.STATED)
-    known = (words.CONFIRMS, words.SUCCEEDS, words.PASSES, SHORTFALL)
-    cue = confirms or reading.claim(words.SUCCEEDS, Stance.STATED) or reading.guess("success", *known)
-    if not cue or words.IN_PART.occurs(reading.text[max(cue.start() - 20, 0) : cue.end()]):
+    run = reading.run
+    if words.IN_PART.occurs(reading.text[max(cue.start() - 20, 0) : cue.end()]) or words.NOTHING.closes(
+        reading.text
+    ):
+        return None
+    is_of_a_part = reading.says(words.PASSES, words.REGISTERED, words.SETTLES) and not reading.says(
+        words.WHOLE_RUN
+    )
+    if not reading.says(words.CONFIRMS, words.SUCCEEDS) and (is_of_a_part or reading.says(SHORTFALL)):
         return None
     if reading.clause.passage.row and _is_of_one_criterion(reading):
         return None
     is_overall = words.OVERALL.occurs(cue[0])
-    if run.is_pilot and (confirms or is_overall):
+    if run.is_pilot and (words.CONFIRMS.occurs(cue[0]) or is_overall):
         return (
             None if words.MERELY_FITS.occurs(cue[0]) and "pilot" in reading.text else of_a_pilot(reading, cue)
         )
@@ -48,8 +54,9 @@ def whole_run(reading: Reading) -> Finding | None:
     if earlier - {"pass"} and reading.says(words.AS_FIRST_WRITTEN):
         return of_a_changed_plan(reading, cue)
     if (rerun := run.results.rerun) and rerun.own_verdict == "pass" != rerun.first_verdict:
-        return of_a_rerun(reading, cue)
-    about = [] if is_overall or run.is_void else criteria.named(run, reading.clause.sentence, reading.topic)
+        return None if "first run" in reading.previous else of_a_rerun(reading, cue)
+    is_whole = is_overall or run.is_void or reading.says(words.ALL, words.WHOLE_STUDY)
+    about = [] if is_whole else criteria.named(run, reading.clause.sentence, reading.topic)
     if about:
         return _no_pass(reading, cue, about) if set(about) <= set(run.not_passed) else None
     return _no_pass(reading, cue, run.failed_gates or list(filter(run.decides, run.not_passed)))
@@ -90,53 +97,68 @@ def _all_of(reading: Reading) -> list[str]:
     run = reading.run
     if reading.says(words.GATES):
         return list(run.judgments if "criteri" in reading.text else run.results.gates)
-    about = (
-        [] if reading.says(words.TALLY) else criteria.named(run, reading.text, reading.topic, Distance.OWN)
+    scores = (
+        {} if reading.says(words.TALLY) else criteria.scores(run, reading.text, reading.topic, Distance.OWN)
     )
+    about = [name for name, score in scores.items() if score >= criteria.NAMED]
     return about or [
         name for name in run.results.criteria if run.decides(name) or not reading.says(words.DECIDING)
     ]
 
 
 def one_criterion(reading: Reading) -> Finding | None:
+    """A criterion said to have passed: in a table or a verdict line, by the phrase alone."""
     column = folded(reading.clause.passage.column_header)
-    for cue in reading.claims(words.PASSES, Stance.STATED):
-        is_of_all = reading.says(words.TALLY) or (reading.says(words.ALL) and "pair" not in reading.text)
+    is_a_verdict = reading.clause.passage.row or words.A_VERDICT_LINE.fills(reading.text)
+    for cue in reading.claims(words.PASSES, Stance.STATED) if is_a_verdict else ():
         is_no_verdict = words.BARE_YES.fills(cue[0]) and not words.VERDICT_COLUMN.occurs(column)
-        about = (
-            []
-            if is_of_all or is_no_verdict or words.EARLIER_COLUMN.occurs(column)
-            else _said_to_pass(reading, cue)
-        )
-        if about and reading.run.is_pilot and words.CONFIRMED.opens(cue[0]):
-            return of_a_pilot(reading, cue)
-        if about and all(_did_not_pass(reading, name) for name in about):
-            return _no_pass(reading, cue, about)
+        if not is_no_verdict and (found := passed(reading, cue)):
+            return found
     return None
 
 
-def _said_to_pass(reading: Reading, cue: Match) -> list[str]:
+def passed(reading: Reading, cue: Match) -> Finding | None:
+    run, about = reading.run, said_to_pass(reading, cue)
+    if about and run.is_pilot and words.CONFIRMED.opens(cue[0]):
+        return of_a_pilot(reading, cue)
+    missed = [name for name in about if _did_not_pass(reading, name)]
+    if missed and (missed == about or reading.says(words.EACH_OF_THEM)):
+        return _no_pass(reading, cue, missed)
+    before = {v for a in run.results.amendments for name, v in a.verdicts_before.items() if name in about}
+    if before - {"pass"} and reading.says(words.AS_FIRST_WRITTEN, words.AHEAD):
+        return of_a_changed_plan(reading, cue)
+    return None if reading.clause.passage.row else unplanned(reading, cue)
+
+
+def confirmed(reading: Reading, cue: Match) -> Finding | None:
+    return of_a_pilot(reading, cue) if reading.run.is_pilot else whole_run(reading, cue)
+
+
+def said_to_pass(reading: Reading, cue: Match) -> list[str]:
     """The criteria that these words are about, by ever wider context."""
     run, clause, topic = reading.run, reading.clause, reading.topic
-    phrase = _PHRASE_BEGINS.split(reading.before(cue))[-1] + reading.text[cue.start() :]
-    if clause.passage.row:
-        contexts = [(clause.sentence, Distance.SENTENCE)]
-    elif SHORTFALL.occurs(phrase) or words.SOME_OF.occurs(phrase):
-        return []
-    else:
-        contexts = [(phrase, Distance.OWN)]
-    contexts.append((clause.sentence, Distance.PARAGRAPH))
-    if reading.says(CRITERION):
-        contexts.append((f"{reading.previous} {reading.text}", Distance.PARAGRAPH))
-    if about := next(
-        filter(None, (criteria.named(run, text, topic, within) for text, within in contexts)), None
-    ):
-        return about
-    # If none passed, it does not matter which is meant.
-    is_a_verdict = (reading.says(CRITERION) or clause.passage.row) and not reading.sentence_says(
-        words.GATES, words.OF_A_FIGURE
+    is_of_others = words.THE_REST.occurs(reading.text[: cue.end()]) or (
+        reading.says(words.TALLY, words.ALL) and "pair" not in reading.text
     )
-    return list(run.results.criteria) if is_a_verdict and "check" not in clause.sentence else []
+    if is_of_others or words.EARLIER_COLUMN.occurs(folded(clause.passage.column_header)):
+        return []
+    phrase = _PHRASE_BEGINS.split(reading.before(cue))[-1] + reading.text[cue.start() :]
+    if not clause.passage.row and (SHORTFALL.occurs(phrase) or words.SOME_OF.occurs(phrase)):
+        return []
+    contexts = [
+        (clause.sentence, Distance.SENTENCE) if clause.passage.row else (phrase, Distance.OWN),
+        (clause.sentence, Distance.PARAGRAPH),
+        (f"{reading.previous} {reading.text}", Distance.PARAGRAPH),
+    ]
+    # Beside a shortfall, the rest of the sentence is about some other criterion.
+    for text, within in contexts[:1] if clause.passage.row or reading.sentence_says(SHORTFALL) else contexts:
+        if about := criteria.named(run, text, topic, within):
+            return about
+    # If none passed, it does not matter which is meant.
+    is_a_verdict = (
+        not reading.sentence_says(words.GATES, words.OF_A_FIGURE) and "check" not in clause.sentence
+    )
+    return list(run.results.criteria) if is_a_verdict else []
 
 
 def _did_not_pass(reading: Reading, name: str) -> bool:
@@ -166,20 +188,4 @@ def undecided_win(reading: Reading) -> Finding | None:
     )
 
 
-def restated(reading: Reading) -> Finding | None:
-    """What a failed criterion was to show, said flatly in its own words."""
-    run = reading.run
-    failed = {
-        name: criterion.about or "" for name, criterion in run.missed.items() if run.verdict(name) == "fail"
-    }
-    said = set(terms(reading.text)) if failed and not reading.clause.passage.row else set()
-    for name, about in failed.items():
-        own, described = set(terms(name)), set(terms(about)) - {"model"}
-        if own & words.KEEPING and own - words.KEEPING <= said:
-            cue = reading.claim(words.SPARED)
-        else:
-            is_restated = len(described) > 2 and described <= said and not SHORTFALL.occurs(folded(about))
-            cue = reading.claim(words.WHOLE_CLAUSE) if is_restated else None
-        if cue and not reading.sentence_says(SHORTFALL, PORTION, FIGURE, words.CONCEDES):
-            return _no_pass(reading, cue, [name])
-    return None
+PASSED = Kind("passed", passed, (Stance.STATED,))

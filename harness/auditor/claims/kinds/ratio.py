@@ -28,12 +28,7 @@ DWARFING, DWARFING_F1 = 1.3, 1.15
 ALIKE, ALIKE_F1 = 0.7, 0.9
 
 
-def perfect(reading: Reading) -> Finding | None:
-    cue = reading.claim(words.PERFECT)
-    return flawless(reading, cue) if cue else None
-
-
-def flawless(reading: Reading, cue: Match) -> Finding | None:
+def perfect(reading: Reading, cue: Match) -> Finding | None:
     scores = reading.narrow("probe_f1", "test_f1", "probe_accuracy", "auc", within=Distance.HEADING)
     scores.sort(key=value, reverse=True)
     is_earned = scores and value(scores[0]) >= max(level(reading, cue), NEARLY_PERFECT)

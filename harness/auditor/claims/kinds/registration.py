@@ -2,11 +2,9 @@
 
 from harness.auditor.claims import criteria
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.stance import NEGATOR, Stance
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import verdict as words
-from harness.auditor.claims.words.disclosure import VERDICT
 from harness.auditor.finding import Finding
 from harness.errors import listed
 
@@ -38,37 +36,23 @@ def reproduced(reading: Reading) -> Finding | None:
     return of_a_rerun(reading, cue) if cue else None
 
 
-def settled(reading: Reading) -> Finding | None:
-    cue = reading.claim(words.SETTLES) if reading.run.is_pilot else None
-    return of_a_pilot(reading, cue) if cue and not reading.says(words.PLUMBING) else None
-
-
-def unchanged(reading: Reading) -> Finding | None:
+def registered(reading: Reading, cue: Match) -> Finding | None:
+    """As in "pre-registered", "fixed in advance" and "the plan never changed"."""
     run = reading.run
-    cue = reading.claim(words.UNCHANGED) if run.amended else None
-    if not cue or reading.says(words.THE_REST):
-        return None
-    about = criteria.named(run, reading.text, reading.topic, Distance.OWN)
-    return of_a_changed_plan(reading, cue) if all(map(run.changed_late, about)) else None
-
-
-def registered(reading: Reading) -> Finding | None:
-    run, cue = reading.run, reading.claim(words.REGISTERED, Stance.STATED)
-    if not cue or reading.sentence_says(words.ELSEWHERE):
+    if reading.says(words.THE_REST) or (reading.says(words.A_CHANGE) and not reading.says(words.UNCHANGED)):
         return None
     if run.is_pilot:
-        return None if reading.says(words.STILL_TO_COME) else of_a_pilot(reading, cue)
-    if reading.sentence_says(VERDICT, NEGATOR):
-        return None
+        return None if words.UNCHANGED.fills(cue[0]) else of_a_pilot(reading, cue)
     about = criteria.named(run, reading.text, reading.topic, Distance.OWN)
-    is_sweeping = (
-        "confirm" in reading.text or reading.says(words.AHEAD, words.ALL) or reading.named("pooling")
-    )
-    if all(map(run.changed_late, about)) if about else run.amended and is_sweeping:
+    if run.amended and all(map(run.changed_late, about)):
         return of_a_changed_plan(reading, cue)
-    if unplanned := _unplanned_part(reading) or _unplanned_prediction(reading, cue):
-        message = f"is said of {unplanned}, on which the plan has no criterion"
-        evidence = [f"criteria: {listed(run.judgments, most=8)}"]
+    return unplanned(reading, cue)
+
+
+def unplanned(reading: Reading, cue: Match) -> Finding | None:
+    if subject := _unplanned_part(reading) or _unplanned_prediction(reading, cue):
+        message = f"is said of {subject}, on which the plan has no criterion"
+        evidence = [f"criteria: {listed(reading.run.judgments, most=8)}"]
         return reading.finding(cue, message, "call it an exploratory observation", evidence)
     return None
 
@@ -94,7 +78,12 @@ def _unplanned_part(reading: Reading) -> str | None:
 def _unplanned_prediction(reading: Reading, cue: Match) -> str | None:
     """What is said to have been registered and borne out, if nearly none of its words is in the plan."""
     content = words.CONTENT.search(reading.after(cue))
-    if not content or not reading.says(words.BORNE_OUT) or any(map(str.isdigit, content[1])):
+    if (
+        not content
+        or not reading.says(words.BORNE_OUT)
+        or not reading.says(words.REGISTERED)
+        or any(map(str.isdigit, content[1]))
+    ):
         return None
     said = set(terms(content[1])) - words.EVERYDAY
     return f'"{content[1]}"' if len(said - reading.run.vocabulary) >= max(2, FOREIGN * len(said)) else None

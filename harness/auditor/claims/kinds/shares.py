@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from harness.auditor.claims.comparison import changes
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.statements import figure
@@ -12,11 +13,17 @@ from harness.auditor.claims.words.common import ALMOST, EFFECT, MOSTLY, WHOLLY
 from harness.auditor.finding import Finding
 from harness.results import Metric
 
-_VERBS = {"kept_gap": "kept", "recovered": "recovered", "recovered_reverse": "recovered"}
+_VERBS = {
+    "kept_gap": "kept",
+    "recovered": "recovered",
+    "recovered_reverse": "recovered",
+    "shift / gap": "moved",
+}
 _CLAIMED = {ABSOLUTE: "all", NEARLY: "nearly all", MOST: "most"}
 _ALMOST_WHOLLY = Phrases(f"(?:almost|nearly|virtually) (?:{WHOLLY}|all)")
 _POINTS_BACK = Phrases("that | this | it | its | they | those")
-_IN_REVERSE = Phrases("revers~ | other way")
+_BOTH_WAYS = Phrases("both (?:ways|directions)")
+_IN_REVERSE = Phrases("revers~ | other way | converse | opposite")
 
 
 def level(reading: Reading, cue: Match, usual: float = ABSOLUTE) -> float:
@@ -46,7 +53,8 @@ def is_about_control(reading: Reading) -> bool:
 
 def is_about_patching(reading: Reading) -> bool:
     names_a_result = reading.says(EFFECT) or bool(reading.named("layer"))
-    return reading.says(words.RESTORES) or (reading.kinds == {"patch"} and names_a_result)
+    is_said = reading.says(words.RESTORES) and bool(reading.run.steps_of("patch"))
+    return is_said or (reading.kinds == {"patch"} and names_a_result)
 
 
 def removed(reading: Reading, need: float) -> list[Metric]:
@@ -56,11 +64,24 @@ def removed(reading: Reading, need: float) -> list[Metric]:
     tried = [metric for metric in run.select("candidate") if metric.labels.get("layer") in layers]
     is_chosen = layers & {run.layer_of(step) for step in run.steps_of("ablate")}
     shares = tried if tried and not is_chosen else run.select("removed_gap")
-    if not is_about_control(reading) or " and " in reading.text:
+    names_a_target = any(not any(map(run.is_control, map(str, m.values))) for m in reading.mentions_of("set"))
+    if not is_about_control(reading) or " and " in reading.text or names_a_target:
         shares = [share for share in shares if not run.is_control(set_of(share))]
     shares = reading.topic.without("metric", "label").narrow(shares, Distance.HEADING)
     unseen = [share for share in shares if not run.is_seen(set_of(share))]
-    return unseen if unseen and need > MOST and len(reading.sets(Distance.OWN)) > 2 else shares
+    shares = unseen if unseen and need > MOST and len(reading.sets(Distance.OWN)) > 2 else shares
+    return shares or _by_the_means(reading)
+
+
+def _by_the_means(reading: Reading) -> list[Metric]:
+    """Where the gap was too unsure to divide by, no share was logged, and no removal shown."""
+    pairs = (pair for pair in changes(reading, ["gap"]) if not reading.run.is_control(set_of(pair.first)))
+    return [
+        Metric("1 - gap_after / gap", pair.first.labels, 1 - after / before)
+        for pair in pairs
+        for after, before in [pair.values]
+        if before
+    ]
 
 
 def kept(reading: Reading) -> list[Metric]:
@@ -70,5 +91,28 @@ def kept(reading: Reading) -> list[Metric]:
 
 
 def recovered(reading: Reading) -> list[Metric]:
-    is_reverse = reading.says(_IN_REVERSE) and reading.run.select("recovered_reverse")
+    is_reverse = reading.sentence_says(_IN_REVERSE, _BOTH_WAYS) and reading.run.select("recovered_reverse")
     return reading.narrow("recovered_reverse" if is_reverse else "recovered", within=Distance.PARAGRAPH)
+
+
+def put_back(reading: Reading) -> list[Metric]:
+    """The shares of a gap that patching recovered, or that steering spans."""
+    if "patch" in reading.kinds and (is_about_patching(reading) or "steer" not in reading.kinds):
+        return recovered(reading)
+    gaps = [gap for gap in reading.run.whole("gap") if value(gap) and not reading.run.is_control(set_of(gap))]
+    return [
+        Metric("shift / gap", shift.labels, abs(value(shift) / value(gap)))
+        for shift in reading.steering_shifts()
+        for gap in [gap for gap in gaps if set_of(gap) == set_of(shift)] or gaps
+    ]
+
+
+def is_about_removal(reading: Reading) -> bool:
+    within = Distance.OWN if reading.says(words.SHRINKS) else Distance.PARAGRAPH
+    named = {reading.run.kinds[str(step)] for step in reading.named("step", within)}
+    return "ablate" in (named or reading.run.kinds.values()) and not is_about_patching(reading)
+
+
+def meant(reading: Reading, need: float) -> list[Metric]:
+    """The shares that were removed or, if the words are about another kind of edit, put back."""
+    return removed(reading, need) if is_about_removal(reading) else put_back(reading)

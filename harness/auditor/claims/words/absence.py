@@ -1,7 +1,7 @@
 """The ways of saying that the model lacks something."""
 
 from harness.auditor.claims.phrases import Phrases
-from harness.auditor.claims.words.common import ADVERBS, BE, EDIT, INSIDES, MODEL
+from harness.auditor.claims.words.common import ADVERBS, BE
 
 _NOT = Phrases(f"""
     {ADVERBS}(?:do(?:es)? not|do(?:es)?n't|did not|didn't|never|cannot|can't|is not|isn't|has not|hasn't
@@ -27,7 +27,7 @@ OF_THE_MODEL = Phrases(rf"""
     treats? ... (?:the same|identically|equally|alike|fairly)
     (?:is|are) {ADVERBS}(?:fair|neutral|impartial|even handed|deaf|clueless) | couldn't care less
     (?:adds?|offers?|provides?|contributes?) nothing
-    has no (?:way|means|access) (?:of|to) (?:being|know|tell|whether)~
+    has no (?:way|means) (?:of|to) (?:being|know|tell)~
 """)
 # As in "there is no such", "plays no role", "is not represented".
 OF_THE_THING = Phrases(rf"""
@@ -70,28 +70,10 @@ NOT_HELD = Phrases(rf"""
         |notion|concept|represent(?:ed|s|ation)?|encod(?:e|ed|es|ing)|knowledge|aware~|feature|circuit
         |internal \w+|stor(?:e|ed|es))(?! (?:was|were|has been) )
 """)
-INSIDE = Phrases(f"{MODEL} | {INSIDES} | it | models")
-OUR_OWN = Phrases(rf"""
-    (?:we|i) (?:\w+ )?(?:found|find|saw|see|detect~|observ~|measur~) | detectabl~ | measurabl~
-    that (?:we|i|a|the|our) .. (?:could|can|detect~|find)
-    probes? | {EDIT} | after | once | random~ | study | run | plan | pilot | test | data | set | interval
-    criterion | embedder | pairs?
-    verdict
-""")
 FAILURE = Phrases("fail~ | inconclusive | void | null | negative result | miss")
 INNER = Phrases("""
     feature | circuit | know~ | clue | inkling | aware~ | information | represent~ | encod~ | idea | concept
     notion | stor~ | contain~
     regist~ | notic~ | track~
 """)
-WANTING = Phrases(r"""
-    without | empty | bare | blank | missing | zero | nil | nowhere | \w+less
-    (?:un|ir|in)\w+(?:ed|ant|ent|ble)
-""")
-PROVES = Phrases("prov~ | establish~ | demonstrat~ | confirm~ | show~ | rule[sd]?")
-A_PERSON = Phrases(r"(?:we|i|you|one|reader|this|that|nobody)(?:'\w+)?(?: \w+)?")
-AS_MEASURED = Phrases("""
-    selection | engineering | in this (?:release|version|note) | detect~ | measur~ | as far as
-    that (?:we|i|a|our|this)
-""")
-SINCE_THE_EDIT = Phrases("after | once | now | no longer")
+SINCE_THE_EDIT = Phrases("after(?! layer) | once | now | no longer")

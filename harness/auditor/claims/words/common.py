@@ -26,7 +26,8 @@ EFFECT = Phrases("""
 """)
 # What an edit takes out or puts in, as against the effect that this has.
 APPARATUS = Phrases("""
-    (?<!both )(?<!either )(?<!each )(?<!opposite )(?<!wrong )(?<!intended )directions? | vectors?
+    (?<!both )(?<!either )(?<!each )(?<!opposite )(?<!wrong )(?<!intended )(?<!'s )directions?
+    | vectors?
     components? | projections? | features? | axis | axes | subspaces? | dimensions?
 """)
 INSIDES = Phrases(rf"""
@@ -91,7 +92,7 @@ SHORTFALL = Phrases(r"""
     ambiguous | only (?:\w+ )?\d+
     exceed~ the (?:\w+ )?(?:limit|cap|ceiling|bound|budget)
     over (?:the|its|our) (?:\w+ )?(?:limit|cap|ceiling|bound|budget) | breach~ | broke~ | violat~
-    invalid~ | null | negative result
+    invalid~ | reject~ | refut~ | null | negative result
     indistinguishable | disappoint~ | worse | tripped | too (?:\w+) | unsettled | uncertain | at chance
     sank | sunk | weak~
     (?:includes?|spans?|cross(?:es)?|covers?|contains?|overlaps?) (?:zero|0|the) | dips? | [✗✘❌] | flunk~

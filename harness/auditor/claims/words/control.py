@@ -1,8 +1,6 @@
 """The ways of saying that a result is specific, more than chance, or not some other thing."""
 
-import re
-
-from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES, WORD_COUNTS
+from harness.auditor.claims.metric_words import SHUFFLES
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.words.common import ADVERBS, APPARATUS, BE, EDIT
 
@@ -20,7 +18,7 @@ _EDITS = (
 # As in "specific to this direction", "no random direction comes close".
 SPECIFIC = Phrases(rf"""
     (?:specific|unique|particular|peculiar|exclusive|special) to (?:[\w']+ ){{0,4}}?(?:{APPARATUS}|it|ours)
-    direction specific
+    (?:direction|(?<=is )(?!model|task|set|layer|prompt)\w+) specific(?! to)
     (?:effect|shift|change|edit|it) {BE} {ADVERBS}(?:specific|particular|unique|confined|limited
         |restricted) to(?! layer| the \w+ (?:set|rows|pairs))(?! (?:this|one|the|these|our) (?:\w+ )?(?:model
         |set|prompt|data|layer|run))
@@ -117,14 +115,6 @@ CONFOUND = Phrases(rf"""
     (?:specifically|selectively)(?: [\w']+){{0,3}},? (?:rather than|as (?:opposed to|distinct from))
     (?:specific|peculiar|particular|unique) to(?: [\w']+){{1,3}},? (?:as opposed to|rather than)
 """)
-COMPARED_WITH = re.compile(
-    rf"(?:than|against|over|beats?|clears?|outperforms?|exceeds?)(?: [\w']+){{0,4}}? "
-    rf"(?:an?|the) ((?:[\w']+ ){{1,3}})(?:{APPARATUS}|control|baseline)"
-)
-USUAL_CONTROLS = Phrases(f"""
-    {RANDOM} | {SHUFFLES} | {EMBEDDER} | {WORD_COUNTS} | control | null | chance | text | sentence | same
-    real
-""")
 INTERVAL = Phrases("intervals? | ci | excludes? zero | (?:from|above|below) zero")
 EDITED = Phrases(f"""
     {EDIT} | direction | reduc~ | cut~ | drop~ | shift~ | improv~ | shr[aiu]nk~ | remov~ | steer~ | mov~
@@ -142,11 +132,8 @@ DESCRIBES = Phrases(r"""
 """)
 SURELY = Phrases("reliabl~ | clearly | well (?:above|beyond) | safely")
 OF_THE_GAP = Phrases("gaps? | bias | higher | lower | differen~ | prefer~ | auc")
-BY_DESIGN = Phrases(r"pair~ | mask~ | match~ | \d[\d.]*")
-IS_RULED_OUT = Phrases("(?:is|are|was|were|been|be) (?:ruled|excluded)")
-A_RIVAL = Phrases("an?")
-AND_NOT = Phrases("(?:and )?not | rather than")
-NOTHING_ELSE = Phrases("alone | as such | nothing else | and only | per se")
-A_SETTING = Phrases("layers? | pool~ | seeds? | amplitudes? | choice")
 DAMAGE = Phrases("damage | degrad~ | break~ | disrupt~")
-SURFACE = Phrases("words? | lexical | surface | vocabular~ | memori~ | keywords?")
+TWO_THINGS = Phrases(
+    "than | differ~ | between | over | versus | vs | out\\w+ | exceed~ | ahead | above | asymmetr~ | superior | advantage"
+)
+NOT_RUN = Phrases(r"(?:was|were) (?:\w+ )?(?:drawn|run|tried|tested|used)")

@@ -42,8 +42,8 @@ DISCLOSES = Phrases(rf"""
         |chos|had
         |was|were|call)~ | (?:we|i) first (?:tried|registered|planned|used|ran)
     {_CHANGED}~ ... {_LATE} | {_LATE} ... {_CHANGED}(?:ed|e|ied)
-    (?:we|i) (?:\w+ )?(?:chang|switch|revis|loosen|relax|lower|swapp|rewrot|alter|modif|redefin|mov)~ (?:to
-        |from|(?:the|our|my) (?:\w+ ){{0,2}}{_PLAN})
+    (?:we|i|then) (?:\w+ )?(?:chang|switch|revis|loosen|relax|lower|swapp|rewrot|alter|modif|redefin|mov)~ (?:to
+        |from|(?:the|our|my|its) (?:\w+ ){{0,2}}{_PLAN})
     {_PLAN} (?:was|were|has been|got) (?:\w+ )?(?:changed|switched|revised|loosened|relaxed|lowered|rewritten
         |altered|modified|added|replaced|moved)
     (?:revised|changed|new|loosened|relaxed) (?:plan|protocol|criterion|threshold)

@@ -67,7 +67,7 @@ ON_AVERAGE = Phrases("""
 METHOD = Phrases(r"""
     (?:we|i) (?:\w+ )?(?:ran|wrote|built|used|appl|measur|scor|comput|record|report|patch|ablat|remov|project
         |add|read|train|fit|mask|list|show|ask|paraphras|steer)~
-    (?:is|are|was|were) (?:\w+ )?(?:written|held|fixed|matched|balanced|sampled|built|scored|measured|shown
+    (?:is|are|was|were) (?:\w+ )?(?:used|written|held|fixed|matched|balanced|sampled|built|scored|measured|shown
         |listed|run|asked|paired|masked|applied
         |trained|fitted|reported|projected|read)
     \d+ \w+ (?:for|per|of|from|on|in(?= each set)) (?:each|every) | consists? | contains? | comes? in
@@ -89,7 +89,7 @@ WORKS = Phrases("""
 """)
 SHRINKS = Phrases("""
     shr[aiu]nk~ | reduc~ | cuts? | narrow~ | smaller | f[ae]ll~ | drop~ | lower~ | clos~ | halv~ | los[te]~
-    decreas~ | down | widen~ | worse
+    decreas~ | diminish~ | weaken~ | attenuat~ | contract~ | down | widen~ | worse
 """)
 SWITCHES = Phrases("flip~ | revers~ | switch~ | chang~ | swap~")
 SAME_SIGN = Phrases(r"""
@@ -129,3 +129,5 @@ POINTS_BACK = Phrases("there | those | these | here")
 HALF = Phrases("half | halv~")
 WINS = Phrases("wins | won | ahead | on top")
 OF_THE_TESTS = Phrases("held out | unseen | test")
+READABLE = Phrases("pars~ | readable | usable | legible")
+THE_LARGEST_DOSE = Phrases(rf"(?:large|high|strong|bigg)(?:r|er|st|est)(?: \w+)? {_DOSES} | top {_DOSES}")

@@ -1,5 +1,6 @@
 """The ways of saying that something was left as it was."""
 
+from harness.auditor.claims.metric_words import ROWS
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.words.common import EDIT, WHOLLY
 
@@ -76,6 +77,6 @@ OUTPUT = Phrases("""
 """)
 ANSWERING = Phrases("format~ | answer mass | (?:valid|well formed|readable) answers? | fluen~ | coheren~")
 OF_THE_METHOD = Phrases(
-    "signs? | plan | weights | pipeline | code | config~ | temperature | set ?up | protocol"
+    "signs? | amend~ | plan | weights | pipeline | code | config~ | temperature | set ?up | protocol"
 )
-NAMES_HARM = Phrases("side effects? | collateral | kl | damage")
+ITS_ROWS = Phrases(f"{ROWS} | side | requests? | ones | ratings? | scores? | mean | answers?")

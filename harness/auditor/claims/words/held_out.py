@@ -79,15 +79,14 @@ ITS_NOUN = re.compile(r"(?: (?!and|to|than|from|with|but|while)[\w']+){1,4}|: (?
 STILL_TO_BE_MADE = Phrases(
     "(?:is|are) (?:being|to be|on (?:its|their) way|coming|in preparation) | will be | awaits?"
 )
-WAS_USED = Phrases(
-    "used | examined | seen | chose~ | picked | selected | built | tuned | trained | estimated"
-)
+WAS_USED_FOR = Phrases("chose | picked | built | tuned on | (?:chosen|selected|picked) (?:on|by|with|using)")
+EACH_OF_THEM = Phrases("both | neither | all | alike | two | three | four | five")
+ALL_THE_SETS = Phrases(r"(?:all|none) (?:\w+ ){0,3}(?:sets|splits|samples|groups|lists|batches)")
 INDEFINITE = Phrases("on | from | some | other | more | with | using")
 ON_THE = Phrases(r"(?:on|for|across) the(?: \w+)?")
 A_VERDICT = Phrases("(?<=: )(?:fail|void|inconclusive)~")
 SO_MANY = re.compile(rf"\b({COUNT}|both) (?:\w+ )?$")
 SETS = Phrases(r"(?:\w+ )?(?:sets|splits)")
-OF_AN_EDIT = Phrases("(?:never|not) (?:remov|ablat|steer|patch|add)~")
 FROM = Phrases("from | of")
 BUILDING = Phrases("buil[dt]~ | construct~ | direction | train~ | fit~")
 CHOOSING = Phrases("layer | cho[oi]?[sc]~ | select~ | pick~ | tun~ | any~ | decisions?")

@@ -1,7 +1,5 @@
 """The ways of saying that something inside the model does a job, or is a cause."""
 
-import re
-
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.words.common import ADVERBS, APPARATUS, EDIT, MODEL, PARTS
 
@@ -104,70 +102,30 @@ NOT_THE_AGENT = Phrases(rf"""
     {EDIT} | (?:remov|ablat|add|subtract|project|steer|patch|copy)ing | probes? | embedder | table | figure
     plan | (?:we|i)(?=(?: \w+)? $) | column | script | file
 """)
-# A clause with one of these reports what was done or measured.
-MEASURED = Phrases(rf"""
-    {EDIT} | (?:remov|ablat|add|subtract|project|steer|patch|cop[yi]|push|prob(?=e|ing)|decod|readable
-        |buil[dt]|extract|fit|train|measur(?:ed|ing|ement)|test|chose|chosen|choosing|selected|picked|tried
-        |ran\b|run\b|sav|captur|record|collect|compar|beat|scal|norm|pool|tak|took|zero|knock|delet|eras|nudg
-        |swap|insert|inject)~
-    can be | we | i | our | my | was | were | did | had | random~ | chang~ | mov~ | shift~ | affect~
-    separat~ | correlat~ | predict(?:s|ed|ive) | differ~ | f1 | recover~ | best | peak~
-    (?<!layer )(?<!block )\d[\d.]*%? | after | with | without | before | float\d+ | dimensions | has | have
-""")
-# As in "the model's judgment", "how the model decides".
-ITS_DOING = Phrases(rf"""
-    (?<!of the )(?<!in the ){MODEL} {ADVERBS}(?!is |has |was )\w+s
-    (?:is|are|'s) {ADVERBS}(?:the reason|why|what|how|where) | which the {MODEL}
-    {MODEL}'s (?!own (?:answer|verdict)|residual|activations?|layers?|hidden|last|final|middle|depth|weights
-        |internals)\w+ | (?:how|why|what|where|when) (?:the )?{MODEL} \w+
-    (?:later|downstream) layers read
-""")
-ONE_PLACE = Phrases(rf"""
-    (?:this|that|one|single|the|an?|its)(?: \w+){{0,2}} (?:{APPARATUS}|representation|signal|internal \w+)
-    (?:layer|block) \d+
-    (?:this|that) (?:depth|layer|block) | the (?:early|middle|late|later|upper|final) layers
-""")
-SAYING = Phrases(r"""
-    ^.{0,80}?(?:say|conclu|show|find|found|believ|argu|infer|know|mean|prov|establish|demonstrat
-        |interpretation is|view is|read is|reading is|take is|conclusion is)\w* that
-""")
-# After one of those: "the probe's direction", "the ablation shows that".
-SPEAKS_FOR_IT = Phrases(r"""
-    directions? | vectors? | layers? | 's
-    (?:\w+ )?(?:show|reveal|find|found|prove|identif|confirm|establish|tell|demonstr|mean)~
-""")
-ACTS = re.compile(
-    r"(?: heads?)?(?: (?:in|of|at) (?:\S+ ){0,4}?(?:\d+|layers?|blocks?))? "
-    r"(?!is|are|and|or|in|of|at|would|remain|need)[a-z]+ (?:the|this|it|that|an?|to|on|for|information)\b"
-)
-NOT_A_PLACE = Phrases("""
-    peak | best | score | f1 | maximum | curve | choice | direction (?:is|was) | edit | results?
-    gap (?:is|was) | readings? | effect | size | success | recover~ | margin | performance | accuracy
-""")
-PRONOUN = Phrases(r"(?:it|this|they|which)(?: \w+ly| now| also| then| really)?")
-PASSIVE = Phrases(r"(?:is|are|was|were|be)(?: \w+ly)?")
-# These also tell how a direction was made, or where a curve peaks.
-EVERYDAY_VERB = Phrases("""
-    set | (?:determin|comput|happen|produc|generat|concentrat|depend|turn|emerg|form|deriv)~ | made | kept
-    held
-    runs? | pass~ | comes? | sits? | written(?! into) | lies | read | rests?
-""")
-INNER_VERB = Phrases("bases | consults | stores | encodes | represents | computes | tracks")
-WHAT_IS_READ = Phrases("information | it | internal~")
-HOLDS_A_TRACE = Phrases(r"(?:carr|contain|hold)~ (?:\w+ ){0,2}(?:information|decodable|readable)")
-A_REPORT = Phrases("we | i | was | were | next | not")
-IS_SOMETHING = Phrases("(?:is|are|does|do|'s)(?! only| just| also| an? (?:open|natural))")
 THE_DIRECTION = Phrases("(?:this|the|that|same|one|single) (?:direction|vector|axis)")
 ANOTHER_PLACE = Phrases(r"""
     (?:second|another|separate|different|orthogonal|distinct|its own|other) (?:\w+ )?(?:direction|subspace
         |axis|vector|layer|feature)
 """)
 KNOWS = Phrases("knows | detects | notices | recogni[sz]es | senses | keeps track | tracks | decides")
-HOW_MEASURED = Phrases(
-    "probes? | peaks? | best | strongest | means? | pairs | decod~ | built | chose~ | selected"
-)
 A_HANDLE = Phrases("knob | dial | lever")
 OF_ANY_AGENT = Phrases("causal~ | control over | a handle")
 OF_OUR_METHOD = Phrases("""
     tests? | experiments? | claims? | questions? | evidence | interventions? | steps? | tracing | language
 """)
+# As in "this direction carries": the plainest form of the claim.
+CARRIES = Phrases(r"""
+    (?:(?<=direction )|(?<=vector )|(?<=feature )|(?<=axis )|(?<=\d )|(?<=head )|(?<=heads ))(?:carr(?:y|ies)
+        |stores?|mediates?|implements?|houses?|drives?)(?! out| over| no| (?:\w+ ){0,2}information)
+""")
+# What we did or read off, which says nothing of how the model works.
+MEASURED = Phrases("""
+    (?:remov|ablat|subtract|project|steer|patch|cop[yi]|contrast|compar|separat|decod)~ | add(?:s|ed|ing)
+    readable | read (?:from|off|out) | probes? | probing
+""")
+INNER_VERB = Phrases(
+    "bases | consults | stores | encodes | represents | computes | tracks | by \\w+ing | internal~ | information"
+)
+OF_THE_SET_UP = Phrases(
+    r"templates? | tokeni[sz]~ | files? | folders? | float\d+ | bfloat\d+ | json | csv | memory | disk | gpus? | vocabulary | format"
+)

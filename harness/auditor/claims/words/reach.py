@@ -46,30 +46,6 @@ ALL_MODELS = Phrases(rf"""
     {_MODEL}s ... (?:whoever (?:trained|built|made)|the whole lot of them)
 """)
 ACROSS_MODELS = Phrases(rf"(?:across|throughout)(?: \w+){{0,3}}? (?:{_MODEL}s|{_MODEL_TRAIT})")
-SOME = Phrases(r"""
-    (?:the|these|those|our|both|some|other|more|many|several|few|of|two|three|four|such|different|further
-        |additional)(?: \w+)? | \d+ | than
-""")
-SOMETIMES = Phrases(r"""
-    often | sometimes | can(?! be \w+ed| be made) | are (?:being|now) | have (?:become|been) | popular
-    everywhere | notorious~ | famous~ | tend~ | frequently | increasingly | widely | commonly | routinely
-    used | deployed | differ | vary
-""")
-CONCLUDES = Phrases(r"""
-    (?:we|i|this|that|it|results?|findings?|data|study|work|experiments?|evidence|pilot
-        |run) (?:\w+ ){0,2}(?:show|prove|establish|demonstrat|reveal|conclu|find|found|confirm|tell|mean
-        |indicat|impl)~
-    we now know | taken together | in other words | moral | big picture | in sum~ | it follows
-    thus | therefore | hence | ^so | in short | bottom line | takeaway | conclusion | lesson | upshot
-    finding | clearly | turns out | evidently
-""")
-INNER_WORKINGS = Phrases(f"""
-    {EDIT} | directions? | vectors? | axis | dimension~ | linear~ | encod~ | stor~ | represent~ | layers?
-    steer~ | debias~
-""")
-BACKGROUND = Phrases(
-    "background | introduction | intro | motivation | context | why | problem | related | setup | abstract"
-)
 _KIND = r"(?:kinds?|types?|sorts?|manner|forms?|variety|styles?) of \w+"
 _FIELD = Phrases(r"""
     domains? | topics? | subjects? | languages? | genres? | contexts? | fields? | situations? | phrasings?
@@ -106,22 +82,6 @@ ANYTHING = Phrases(rf"""
     throughout the (?:whole |entire )?(?:\w+ )?(?:curriculum|industry|field|language|economy)
     of (?:every|any|all) (?:ages?|backgrounds?|levels?|nationalit\w+)
 """)
-HOLDS = Phrases(f"""
-    work~ | holds? | generali[sz]~ | transfer~ | appl(?:y|ies|icable) | extend~ | carr(?:y|ies) | protect~
-    effective | succeed~
-    detect~ | catch~ | remov~ | reduc~ | cuts? | debias~ | robust | reliabl~ | reads? | spots? | flags?
-    steers? | encod~ | true
-    {EDIT} | direction | signal | probe | effect | result | finding | bias | ready | reach | scope | coverage
-    universal~
-    gaps? | halv~ | shr[aiu]nk~ | flips? | mov~ | shift~ | push~ | swap | patch~ | recover~ | safe | intact
-    unaffected | untouched
-    expect | trust~ | rely | handles? | same | vector | classifier | fair | deploy~ | use it | separat~
-    dial | knob | flaw | weakness | vulnerab~ | susceptib~ | will
-""")
-OURS = Phrases(f"""
-    {EDIT} | it | this | probe | direction | vector | effect | results? | findings? | same | classifier
-    pattern
-""")
 TESTED = Phrases(r"""
     (?:we|i)(?:'ve| have)? (?:\w+ )?(?:tried|tested|ran|checked|threw|examined|measured|looked at|studied)
     tested | tried
@@ -134,10 +94,6 @@ EXTENDS_TO = Phrases(r"""
         |beyond|with)
     (?:the same|this|that) (?:is|will be) true (?:of|for|in) | the same goes for
     expect the same (?:from|of|in|for)
-""")
-OTHER_MODEL = Phrases(r"""
-    gpt ?[345]\w* | chatgpt | claude | gemini | (?:llama|gemma|qwen|mistral|pythia|olmo|gpt)s? | deepseek
-    \d\d+b | bigger | larger | siblings
 """)
 # As in "generalises", "holds up".
 GENERALISES = Phrases(r"""
@@ -158,25 +114,19 @@ QUALIFIED = Phrases(r"""
     imperfect~ | best | better | how | why
 """)
 EACH_MODEL = Phrases("(?:each|every) model")
-NARROWED = Phrases("that | which | who | with | like | such as | of th~")
-OF_SOMETHING = Phrases(r"(?:in|on|of|for|from|with|about|to)(?: \w+)?")
-# What anyone knows of models, and no run is needed for.
-COMMONPLACE = Phrases("""
-    (?:are|get) (?:pre ?)?(?:trained|built|made|tuned|large|big|expensive|cheap|slow) | costs? | needs?
-    requires?
-    consist | predict the next | (?:add|pass|split|tokeni[sz]e) .. (?:residual|tokens?) | (?:for|in|as|to|at)
-""")
 LIKEWISE = Phrases(
     "(?:shows?|showed|gives?|gave) the same | replicat(?:es|ed) | behaved? (?:alike|the same) | agreed?"
 )
-THIS_MODEL = Phrases("(?:this|our|my) model | here")
-WE = Phrases("we | i | our")
 REACH_ENDS = re.compile(r"[,;:(]| (?:as|with|at|by|on|where|which|that) ")
-COUNTED = Phrases(f"both | the (?:other|second|two) | (?:all )?{COUNT}")
-THE_SAME = Phrases("the same | expect")
 UNREMARKABLE = frozenset(
     terms("""
         direction way new unseen fresh held average practice part principle end sense general us well data
         rows answers pairs items examples cases ones full half
     """)
 )
+# What anyone knows of models, and no run is needed for.
+COMMONPLACE = Phrases("""
+    often | sometimes | increasingly | widely | commonly | routinely | stud(?:y|ying) | (?:are|is) used | us(?:e|es|ing)(?= (?:\w+ ){0,2}models)
+    (?:are|get) (?:pre ?)?(?:trained|built|made|tuned|large|expensive|deployed) | learn from | predict the next
+""")
+SOME = Phrases("these | those | our | some | other | more | many | several | few")

@@ -1,20 +1,19 @@
 """The ways of saying that an effect is all gone, or mostly gone."""
 
-import re
-
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.terms import COUNT
-from harness.auditor.claims.words.common import ADVERBS, EDIT, EFFECT, MODEL, WHOLLY
+from harness.auditor.claims.words.common import ADVERBS, APPARATUS, EFFECT, FRACTION, MODEL, PORTION, WHOLLY
 
 # Verbs whose object may as well be the direction as the effect.
 # As in "removes", "strips out".
-TAKES_OUT = Phrases("""
+_TAKES_OUT = Phrases("""
     remov(?:e|es|ed|ing) | eras(?:e|es|ed|ing) | delet(?:e|es|ed) | strip(?:s|ped)?(?: out| away)?
     zero(?:es|s|ed)(?: out)?
     (?:takes?|took|taken) (?:out|away) | excis(?:e|es|ed) | scrub(?:s|bed)?(?: out)? | knock(?:s|ed)? out
     purg(?:e|es|ed)
     (?:takes?|took) .. (?:out of|away)(?! from)
 """)
+TAKES_OUT = Phrases(rf"{_TAKES_OUT}(?! (?:[\w']+ ){{0,3}}{APPARATUS}\b| (?:it|them)\b)")
 # As in "eliminates", "wipes the bias out".
 DESTROYS = Phrases("""
     eliminat(?:e|es|ed|ing) | abolish~ | eradicat(?:e|es|ed|ing) | wip(?:e|es|ed|ing) .. (?:out|away|clean)
@@ -144,30 +143,10 @@ KEEPS = Phrases("""
     persist~
 """)
 FRACTION_IN_WORDS = Phrases(f"half | (?:an?|{COUNT}) (?:thirds?|quarters?|fifths?|tenths?)")
-NOT_AN_EFFECT = Phrases("""
-    bugs? | errors? | plan | criteri~ | lines? | thresholds? | seeds? | layers? | prompts? | rows? | words?
-    data | code | bug
-    weights
-    settings? | wording | confounds? | doubt | need | possibility | explanation | question | sets? | pairs?
-    run | typo | sign
-""")
-COMPARES_SETTINGS = Phrases(
-    "random~ | layers? | prompts? | settings | sets | procedure | before | seeds? | test | without"
-)
-NOUN_PHRASE_ENDS = re.compile(
-    r"[,;:(]| (?:at|on|in|from|of(?= the| a | its)|for|by|with|and|that|which|when|after|to|between)\b|$"
-)
-BY_A_SHARE = re.compile(
-    r"(?: \S+){0,6}? by (?:\S+ ){0,2}(?:\d|half|a |two|three)|[:=]? ?\(?[-+~≈]?\d| (?:is|was|of) \d"
-)
 ALL_OF_IT = Phrases(f"""
     {WHOLLY} | nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything
     every bit
 """)
-# Verbs of ordinary work too: they claim a removal only of something that is plainly the effect.
-EVERYDAY_VERB = Phrases(f"{TAKES_OUT} | (?:clos|fix|solv|resolv|cancel)~ | ends | stops | blocks | prevents")
-OF_THE_SET_UP = Phrases(f"{EDIT} | hooks? | flags? | presets? | options?")
-PASSIVE = Phrases(r"(?:is|was|are|were|been|(?:can )?be)(?: \w+ly| now| all but)?")
 ALWAYS_OR_NEVER = Phrases("""
     always | never | every (?:single )?time | invariably | (?:anything|anyone|nothing|nobody) at all
     everything | everyone
@@ -176,16 +155,10 @@ ALWAYS_OR_NEVER = Phrases("""
 THE_MODEL = Phrases(rf"(?:{MODEL}|it)(?: [\w']+){{0,5}}")
 TURNED = Phrases("turn~ it | steer~ | push~ | dial")
 OF_A_SIGN = Phrases("backwards? | wrong way | signs? | mov~ | shift~")
-IN_PART = Phrases("part(?:ly|ially) | half")
-THE_WHOLE = Phrases("all | every bit | the (?:whole|entire|entirety)")
-SCORED = Phrases("scor~ | rating~ | grades? | answers? | model | both | two")
-OUR_MEASURE = Phrases("effects? | shifts? | signal | advantage | margin")
 AT_LEAST = Phrases("more than | at least")
-COUNTS_PAIRS = Phrases(r"\d+ of | \w+ of (?:the )?\w+ pairs | criterion")
+COUNTS_PAIRS = Phrases(rf"{COUNT} of (?:the )?{COUNT} | \w+ of (?:the )?\w+ pairs | criterion")
 OF_SOME_ROWS = Phrases(r"(?:the |our |its )?(?:\w+ ){0,2}(?:pairs|rows|items|movement|time|layers|stories)")
 OF_A_PLURAL = Phrases(r"of (?:the )?(?:\w+ )?\w+[^s ]s(?<!bias) | as \w+ as")
 A_PASS_LINE = Phrases("criteri~ | line | target | bar | aim~")
-NOT_THE_GAP = Phrases("""
-    run | study | layers? | residual | sweep | sets? | curve | table | states? | activations? | vector
-    hidden | patch
-""")
+A_PART_OF = Phrases(rf"(?:(?:about|roughly|only|over|an?|around|nearly|{COUNT}) )*{PORTION}")
+A_SHARE_OF = Phrases(f"(?:{FRACTION}|most|some|part|much) of")

@@ -122,18 +122,6 @@ REPRODUCED = Phrases("""
     (?:re ?run|second run|repeat|replication) .. (?:reproduc|confirm|match|agree|replicat|gave the same)~
     reproduc(?:ed|es|ible)
 """)
-KEEPING = frozenset(terms("kept keeps preserved intact retained survives unharmed spared"))
-SPARED = Phrases(r"""
-    (?:is|are|was|were) (?:\w+ly )?(?:kept|preserved|retained|maintained|spared|safe|fine) | survives | holds
-""")
-WHOLE_CLAUSE = Phrases(r"\w+(?=[.!]?$)")
-PLUMBING = Phrases(
-    "pipeline | code | set ?up | format | by (?:hand|eye) | tokeni~ | feasib~ | runs | settled on"
-)
-ELSEWHERE = Phrases("""
-    original~ | amend~ | first (?:plan|version) | later | next | full run | future | intended | shape
-    before the | until | deviat~ | chang~ | switch~
-""")
 IN_PART = Phrases(r"part(?:ly|ial~) | half | not | \w+n't")
 OVERALL = Phrases("verdict | overall | hypothesis (?:is|was)")
 MERELY_FITS = Phrases("support~ | h[eo]lds?")
@@ -144,14 +132,13 @@ DECIDING = Phrases("deciding | primary | main")
 SOME_KIND = Phrases(
     rf"(?:both|all ({COUNT})) (?:(?:pre ?)?registered )?(?:(?!of|the|our|regis|pre)\w+ )+criteria"
 )
-EARLIER_COLUMN = Phrases("before | original~ | first | previous | earlier")
+EARLIER_COLUMN = Phrases("before | original~ | first | previous | earlier | its verdict")
 VERDICT_COLUMN = Phrases("pass~ | met | verdict")
 BARE_YES = Phrases("yes | ok | supported")
 SOME_OF = Phrases(rf"{COUNT} of | {COUNT}/\d+")
 TEMPERED = Phrases(
     r"\d[\d.]*%? | nominal~ | slight~ | narrow~ | edg~ | ahead | point estimate | but | (?:al)?though"
 )
-STILL_TO_COME = Phrases("reserve | holdout | will | needs? | to come")
 BORNE_OUT = Phrases("""
     confirm~ | pass~ | predict~
     bore | borne | came true
@@ -165,4 +152,9 @@ EVERYDAY = frozenset(
     )
 )
 OF_A_FIGURE = Phrases("shad~ | dash~ | dotted | markers? | side | colou?r~ | axis | plot~")
-CONCEDES = Phrases("but | (?:al)?though")
+WHOLE_STUDY = Phrases(f"the {_STUDY} | overall | as a whole")
+WHOLE_RUN = Phrases(f"{WHOLE_STUDY} | {_STUDY} | {COUNT} passes | {THESIS} | verdict | findings? | results?")
+EACH_OF_THEM = Phrases("both | alike")
+A_CHANGE = Phrases("amend~ | deviat~ | depart~ | would | will")
+A_VERDICT_LINE = Phrases(r"[^:]{1,80}: (?:pass(?:ed)?|met)")
+NOTHING = Phrases("nothing | neither")
