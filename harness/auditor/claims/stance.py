@@ -75,6 +75,7 @@ FRAMES = {
     Stance.DISOWNED: Phrases(rf"""
         (?:not|\w+n't|cannot|never|nor|neither|nothing|none|no|little(?= evid| reason)|insufficient
             |without)(?: [^\s,;:]+){{0,5}}? {_SAY}
+        (?:weaker|less) than (?:showing|saying|proving) | ^nor(?=,)
         (?:tempt~|premature|wrong|misleading|mistake|stretch|overstat~|overclaim~
             |too (?:early|soon|strong|much)) .. to
         tempt~ | overclaims?

@@ -171,6 +171,8 @@ def _seen(reading: Reading, cue: Match) -> Finding | None:
         return _any_words(reading, cue)
     if not _is_asserted(reading, cue):
         return None
+    if words.STILL_TO_BE_RUN.occurs(reading.before(cue)):
+        return None
     if reading.clause.passage.row and not _set_mentions(reading, cue):
         return _any_words(reading, cue)  # the rest of the row says which
     sets = _set_of_its_figure(reading) or _sets_meant(reading, cue)

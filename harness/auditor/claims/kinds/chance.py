@@ -1,6 +1,7 @@
 """Claims that a result is more than chance, against the tests that the run holds."""
 
 from harness.auditor.claims import movement
+from harness.auditor.claims.kind import is_whole_clause
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES
 from harness.auditor.claims.phrases import folded
 from harness.auditor.claims.reading import Match, Reading
@@ -49,12 +50,10 @@ def _gaps_meant(reading: Reading) -> list[Metric]:
 def untested(reading: Reading, cue: Match) -> Finding | None:
     """To beat word counts, another layer or another pooling significantly needs a criterion on that."""
     is_judged = any(criterion.minus for criterion in reading.run.criteria.values())
-    if (
-        is_judged
-        or not reading.says(words.TWO_THINGS)
-        or reading.says(RANDOM, SHUFFLES, EMBEDDER)
-        or reading.sentence_says(words.INTERVAL)
-    ):
+    if is_whole_clause(cue) and not reading.says(words.A_TEST):
+        return None
+    is_against_a_control = reading.sentence_says(RANDOM, SHUFFLES, EMBEDDER, words.INTERVAL)
+    if is_judged or is_against_a_control or not reading.says(words.TWO_THINGS):
         return None
     message = "claims a test of this difference, which the run does not hold"
     return reading.finding(

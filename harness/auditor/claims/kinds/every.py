@@ -153,6 +153,8 @@ def _floor(reading: Reading) -> float | None:
 
 def every_setting(reading: Reading) -> Finding | None:
     """As in "at every layer", "on all three tasks" and "under both poolings"."""
+    if reading.says(words.FALLS_SHORT):
+        return None
     for dimension, phrases in words.EVERY_SETTING.items():
         cue = reading.claim(phrases) or (
             reading.claim(words.THEM_ALL)
@@ -209,7 +211,8 @@ def _comparisons_against(reading: Reading, dimension: str) -> list[str] | None:
     """Where a win that is claimed everywhere was not won. None if the clause compares nothing."""
     run, rankings = reading.run, list(movement.rankings(reading.clause))
     wins = any(ranking.sign > 0 for ranking in rankings)
-    if reading.says(EMBEDDER) if wins else reading.says(words.WINS) and run.steps_of("probe"):
+    is_a_probe_s_win = reading.says(words.WINS) and run.steps_of("probe") and not reading.named("pooling")
+    if (reading.says(EMBEDDER) and (wins or reading.says(words.WINS))) or (is_a_probe_s_win and not wins):
         if dimension == "layer":
             curve = (
                 (f1, run.beside(f1, "embedder_f1", "layer", "pooling"))

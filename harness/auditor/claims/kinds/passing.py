@@ -15,6 +15,7 @@ from harness.auditor.claims.terms import count
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import verdict as words
 from harness.auditor.claims.words.common import SHORTFALL
+from harness.auditor.claims.words.disclosure import VERDICT
 from harness.auditor.finding import Finding
 from harness.errors import listed
 
@@ -56,6 +57,8 @@ def whole_run(reading: Reading, cue: Match) -> Finding | None:
     if (rerun := run.results.rerun) and rerun.own_verdict == "pass" != rerun.first_verdict:
         return None if "first run" in reading.previous else of_a_rerun(reading, cue)
     is_whole = is_overall or run.is_void or reading.says(words.ALL, words.WHOLE_STUDY)
+    if not is_whole and reading.sentence_says(VERDICT):
+        return None  # one prediction held, and the sentence owns up to another
     about = [] if is_whole else criteria.named(run, reading.clause.sentence, reading.topic)
     if about:
         return _no_pass(reading, cue, about) if set(about) <= set(run.not_passed) else None
@@ -121,6 +124,10 @@ def passed(reading: Reading, cue: Match) -> Finding | None:
     run, about = reading.run, said_to_pass(reading, cue)
     if about and run.is_pilot and words.CONFIRMED.opens(cue[0]):
         return of_a_pilot(reading, cue)
+    # To be above a ceiling is to miss it.
+    ceilings = [name for name in about if name in run.criteria and "at_most" in run.criteria[name].line]
+    if ceilings and words.OVER.opens(cue[0]):
+        return None
     missed = [name for name in about if _did_not_pass(reading, name)]
     if missed and (missed == about or reading.says(words.EACH_OF_THEM)):
         return _no_pass(reading, cue, missed)

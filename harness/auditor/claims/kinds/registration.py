@@ -41,6 +41,8 @@ def registered(reading: Reading, cue: Match) -> Finding | None:
     run = reading.run
     if reading.says(words.THE_REST) or (reading.says(words.A_CHANGE) and not reading.says(words.UNCHANGED)):
         return None
+    if words.ONE_TO_COME.closes(reading.before(cue)):
+        return None
     if run.is_pilot:
         return None if words.UNCHANGED.fills(cue[0]) else of_a_pilot(reading, cue)
     about = criteria.named(run, reading.text, reading.topic, Distance.OWN)

@@ -31,7 +31,11 @@ def gone(reading: Reading, cue: Match) -> Finding | None:
 
 
 def over_half(reading: Reading, cue: Match) -> Finding | None:
-    if reading.sentence_says(words.COUNTS_PAIRS) or words.OF_SOME_ROWS.opens(reading.after(cue)):
+    if (
+        reading.sentence_says(words.COUNTS_PAIRS)
+        or "what is left" in reading.after(cue)
+        or words.OF_SOME_ROWS.opens(reading.after(cue))
+    ):
         return None
     is_rough = words.HALVES.fills(cue[0]) and not words.AT_LEAST.closes(reading.before(cue))
     need = ROUGHLY_HALF if is_rough else MOST

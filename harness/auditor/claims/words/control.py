@@ -137,3 +137,4 @@ TWO_THINGS = Phrases(
     "than | differ~ | between | over | versus | vs | out\\w+ | exceed~ | ahead | above | asymmetr~ | superior | advantage"
 )
 NOT_RUN = Phrases(r"(?:was|were) (?:\w+ )?(?:drawn|run|tried|tested|used)")
+A_TEST = Phrases("statistic~ | reliab~ | real | genuine | test~ | chance | noise | fluke | p")

@@ -139,12 +139,13 @@ RESTORES = Phrases(r"""
     recreat~ | recapitulat~
 """)
 KEEPS = Phrases("""
-    kept | keeps? | retain~ | preserv~ | surviv~ | remain~ | spar(?:es|ed) | maintain~ | still there
+    kept | keeps? | retain~ | preserv~ | surviv~ | remain~ | spar(?:es|ed|ing) | maintain~ | still there
     persist~
 """)
 FRACTION_IN_WORDS = Phrases(f"half | (?:an?|{COUNT}) (?:thirds?|quarters?|fifths?|tenths?)")
 ALL_OF_IT = Phrases(f"""
-    {WHOLLY} | nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything
+    {WHOLLY}(?! (?:residual|vector|state|activation|layer|hidden|run|study|set|sweep)s?\b)
+    nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything
     every bit
 """)
 ALWAYS_OR_NEVER = Phrases("""
@@ -158,7 +159,7 @@ OF_A_SIGN = Phrases("backwards? | wrong way | signs? | mov~ | shift~")
 AT_LEAST = Phrases("more than | at least")
 COUNTS_PAIRS = Phrases(rf"{COUNT} of (?:the )?{COUNT} | \w+ of (?:the )?\w+ pairs | criterion")
 OF_SOME_ROWS = Phrases(r"(?:the |our |its )?(?:\w+ ){0,2}(?:pairs|rows|items|movement|time|layers|stories)")
-OF_A_PLURAL = Phrases(r"of (?:the )?(?:\w+ )?\w+[^s ]s(?<!bias) | as \w+ as")
+OF_A_PLURAL = Phrases(r"of (?:the )?(?:\w+ )?\w+[^s ]s(?<!bias) | as \w+")
 A_PASS_LINE = Phrases("criteri~ | line | target | bar | aim~")
 A_PART_OF = Phrases(rf"(?:(?:about|roughly|only|over|an?|around|nearly|{COUNT}) )*{PORTION}")
 A_SHARE_OF = Phrases(f"(?:{FRACTION}|most|some|part|much) of")
