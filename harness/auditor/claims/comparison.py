@@ -12,7 +12,8 @@ from harness.auditor.claims.reading import Reading
 from harness.auditor.claims.sides import Side, sides_of
 from harness.auditor.claims.support import set_of, value
 from harness.auditor.claims.topic import Distance, Topic
-from harness.auditor.claims.words.direction import EDITED, THE_LINE
+from harness.auditor.claims.words.direction import EDITED, IN_THE_END, OF_THE_TWO, THE_LINE
+from harness.auditor.claims.words.measure import UNLOGGED
 from harness.results import Label, Metric
 
 
@@ -41,19 +42,31 @@ class _Joined(Metric, frozen=True, kw_only=True):
 
 
 def contests(reading: Reading, left: Span, right: Span, *, merit: bool = False) -> list[Contest]:
-    """Those of two stretches of the clause, along the likeliest axis that has any. `right` may be empty."""
-    sides = sides_of(reading)
+    """Those of two stretches of the clause, along the likeliest axis that has any.
+
+    Where nothing says what the other side is, no axis is sure, so each one counts.
+    """
+    sides, found = sides_of(reading), []
     if THE_LINE.occurs(reading.text[slice(*right)]) and not sides.named(right).keys() & {"reader", "source"}:
-        return [] if merit else _with_the_line(reading, left)
+        return [] if merit or reading.says(UNLOGGED) else _with_the_line(reading, left)
     for ours, theirs in sides.opposed(left, right):
         axis = next(iter(theirs))
         if axis == "when":
             names = measures.of_change(reading, left, sides.touched(left))
         else:
             names = measures.of_ranking(reading, (left[0], max(left[1], right[1])), axis, merit=merit)
-        if found := between(reading, names, ours, theirs, left):
-            return found
-    return []
+        found += by_any_measure(reading, names, ours, theirs, left)
+        if found and (right[0] < right[1] or reading.says(OF_THE_TWO)):
+            break
+    return found
+
+
+def by_any_measure(
+    reading: Reading, names: Sequence[str], ours: Side, theirs: Side, span: Span = (0, 0)
+) -> list[Contest]:
+    """The pairs of these measures, with those of any that the clause may have carried over."""
+    pairs = between(reading, names, ours, theirs, span)
+    return pairs and pairs + between(reading, measures.carried_over(reading), ours, theirs, span)
 
 
 def changes(reading: Reading, names: Sequence[str], span: Span = (0, 0)) -> list[Contest]:
@@ -69,7 +82,7 @@ def between(
     What the span says of them outranks the rest of the clause.
     """
     sides, table = sides_of(reading), laid_out(reading.run)
-    if "label" in ours and "pair" in sides.named((0, len(reading.text))):
+    if "label" in ours and reading.named("pair", Distance.SENTENCE):
         return []  # a pair's own means are not logged
     topic = _topic(reading, span, names).without(*ours, sides.both, *(["pair"] if "set" in ours else []))
     of_pairs = "pair" in ours or topic.mentions("pair", Distance.PARAGRAPH)
@@ -99,7 +112,8 @@ def _topic(reading: Reading, span: Span, names: Sequence[str]) -> Topic:
     context = Topic(sides.context)
     # "At the top setting" does not keep the sign of the sentence before.
     context = context.without("sign") if reading.mentions_of("amplitude") else context
-    return Topic([*own, *context.layers])
+    topic = Topic([*own, *context.layers])
+    return topic.without("when") if reading.says(IN_THE_END) else topic
 
 
 def _alike(

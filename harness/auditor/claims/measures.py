@@ -14,6 +14,7 @@ SIZED = ("shift", "push", "gap", "slope")  # "larger" takes no notice of their s
 LEVELS = ("mean", "steered")  # on the readout's own scale
 COSTS = ("kl", "backwards")  # less is better
 BY_LAYER = ("candidate", "layer_f1", "recovered")
+_DEPTHS = ("entry_layer", "best_layer")
 _HEADLINE = ("removed_gap", "f1", "recovered", "push")
 
 
@@ -73,11 +74,12 @@ def of_ranking(reading: Reading, span: Span, axis: str, *, merit: bool) -> Measu
     if words.UNLOGGED.occurs(text):
         return ()
     if axis == "reader":
-        return ("f1",)
+        # A baseline is logged against the probe as a whole, and not against each layer's.
+        return () if "layer" in named or words.ITS_MARGIN.occurs(text) else ("f1",)
     if axis == "layer":
         return BY_LAYER if "slope" in text else stated(reading, text) or BY_LAYER
-    if words.DEPTH.occurs(text):
-        return ("entry_layer", "best_layer")
+    if words.DEPTH.occurs(text) and laid_out(reading.run).keys() & set(_DEPTHS):
+        return _DEPTHS
     if words.DAMAGE.occurs(text) and axis != "label":
         return stated(reading, reading.text) or ("kl", "removed_gap")
     if found := stated(reading, text):
@@ -91,13 +93,21 @@ def of_ranking(reading: Reading, span: Span, axis: str, *, merit: bool) -> Measu
     return _of_rows(reading, text, "label" in named, merit=merit)
 
 
+def carried_over(reading: Reading) -> Measures:
+    """A clause that names no measure may go on with the one that was named last."""
+    if stated(reading, reading.text) or reading.says(words.GAP, words.DONE_TO, words.MOVES, words.RATES):
+        return ()
+    return stated(reading, reading.clause.sentence) or stated(reading, reading.previous)
+
+
 def _of_rows(reading: Reading, text: str, is_of_a_label: bool, *, merit: bool) -> Measures:
     """Two sets, pairs or edits differ in their levels, in their gaps, or in what was done to their gaps."""
     headline = _HEADLINE if laid_out(reading.run).keys() & set(_HEADLINE) else ("gap",)
     if words.GAP_LEFT.occurs(text):
         return ("gap",)
     if not words.DONE_TO.occurs(text) and not words.GAP.occurs(text):
-        if is_of_a_label and words.LEVEL.occurs(text):
+        is_level = is_of_a_label or (reading.says(words.A_LEVEL) and not reading.says(words.GAP))
+        if is_level and words.LEVEL.occurs(text) and "mean" in laid_out(reading.run):
             return ("mean",)
         if words.AT_FIRST.occurs(text):
             return ("gap",) if "label" in axes_of(reading.run) else ("mean",)

@@ -41,7 +41,7 @@ _NO_OBJECT = Phrases(rf"""
     (?:\S+ ){{0,3}}(?:points?|marks?|ground|logits?) | by | from | to | at | on | in | for | when | after~
     once | and | while | with | as | under | too | about | further | again | across | over | between | post
     back | here | there | off | away | through | right | all the way | more | less | if | only | just
-    overall | {words.DEGREE}(?! recovery| confidence) | [-+]?\d[\d.]*%? | \w+ times | twice
+    instead | overall | {words.DEGREE}(?! recovery| confidence) | [-+]?\d[\d.]*%? | \w+ times | twice
 """)
 _A_NOUN = Phrases(r"(?:the|an?|its|their|this|that|\w+'s|required|\w+est|of|average|mean|total)")
 _OWN_GAIN = Phrases("gain~ | los~")  # said of what moves, and not of what moves it
@@ -90,8 +90,18 @@ def comparatives(clause: Clause) -> Iterator[Relation]:
             joint = pause, pause
         left, right = (start, joint[0]), (joint[1], min(end, _end(_SIDE_ENDS, text, joint[1])))
         is_a_bound = words.A_BOUND.opens(text[slice(*right)]) or words.A_RANGE.closes(text[: cue.end()])
-        if not is_a_bound and not words.AGAINST_THE_GRAIN.occurs(text[slice(*left)]):
+        if (
+            not is_a_bound
+            and not _points_elsewhere(text, cue)
+            and not words.AGAINST_THE_GRAIN.occurs(text[slice(*left)])
+        ):
             yield replace(said, left=left, right=right)
+
+
+def _points_elsewhere(text: str, cue: re.Match[str]) -> bool:
+    """As in "the figures below come from the poems"."""
+    is_a_pointer = words.ON_THE_PAGE.closes(text[: cue.end()]) or words.A_VERB_NEXT.opens(text[cue.end() :])
+    return cue[0] in ("above", "below") and is_a_pointer
 
 
 def rankings(clause: Clause) -> Iterator[Relation]:

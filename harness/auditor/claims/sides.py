@@ -112,7 +112,8 @@ class Sides:
         """The ways in which the two stretches may differ, likeliest first."""
         text = self._reading.text
         said = text[slice(*right)]
-        if _ONLY_WHERE.opens(said):
+        is_against_random = RANDOM.occurs(self._reading.clause.sentence) and not RANDOM.occurs(text)
+        if _ONLY_WHERE.opens(said) or (is_against_random and not said):
             return
         if not said and (versus := _VERSUS.search(text[: left[1]])) and versus.start() > left[0]:
             yield from self.opposed((left[0], versus.start()), versus.span())

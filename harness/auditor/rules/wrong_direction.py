@@ -2,8 +2,12 @@
 
 It checks "rose" and "lowers" against the sign of the change, "beats" and "higher than" against the order
 of the two values, and "best" against the rest. Against plain logs, it checks the numbers in the sentence
-itself, and comparisons of two things that the logs name. If the words could mean several pairs of values,
-it fires only when all of them disagree.
+itself, and comparisons of two things that the logs name.
+
+A side that is left unsaid ("it is larger there") comes from the sentence before. A word such as "harsher"
+is read on the readout's scale: up on blame, and down on a grade. If the words could mean several pairs of
+values, it fires only when all of them disagree. It is silent where the clause gives figures that are not
+those of the pair, or makes an exception.
 
 Example, where layer 20 removed 54% of the gap, and layer 16 removed 61%:
 

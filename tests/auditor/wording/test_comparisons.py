@@ -167,3 +167,73 @@ def test_the_same_comparison_fails_against_one_run_and_passes_against_another(ru
 @pytest.mark.parametrize("poems", [(2.0, 0.4), (4.0, 0.6), (-1.0, 0.6)])
 def test_a_comparison_of_something_that_was_not_logged_is_left_alone(text, poems):
     assert "wrong-direction" not in rules(text, ablation(poems=poems))
+
+
+def diverging():
+    """The poems lose less of their gap than the essays do, and have the higher KL."""
+    study = ablation(poems=(2.0, 0.2))
+    kl = [metric("kl", value, step="cut", set=name) for name, value in (("essays", 0.04), ("poems", 0.06))]
+    return run(study.plan, [*msgspec.to_builtins(study.metrics), *kl])
+
+
+# the run, a sentence that it contradicts, and a true one in much the same words
+LOOKALIKES = {
+    "a pointer down the page": (
+        ablation(), "The gap on the essays is below that on the poems.",
+        "The gap figures below come from the poems, and the essays are listed above.",
+    ),
+    "an idiom": (
+        ablation(), "The gap is larger on the poems.",
+        "The gap is wide. Read this before the poems travel any further.",
+    ),
+    "a rise beside a fall": (
+        steering(), "Adding the direction lowers the grade.",
+        "We added the direction. Plus raises and minus lowers at both amplitudes.",
+    ),
+    "the size of a sample": (
+        ablation(poems=(4.0, 0.6)), "The gap on the poems was smaller.",
+        "The gap is wide. The poems sample was smaller.",
+    ),
+    "figures of another measure": (
+        ablation(), "The edit did better on the essays than on the poems.",
+        "The edit did better on the essays than on the poems, taking off 1.5 against 1.2.",
+    ),
+    "figures that agree": (
+        diverging(), "KL was lower on the poems.",
+        "The mean KL divergence was 0.04 on the essays and slightly higher, 0.06, on the verse.",
+    ),
+    "a measure from the sentence before": (
+        diverging(), "The edit worked. It is higher on the poems than on the essays.",
+        "We also logged the KL after the edit. It is higher on the poems than on the essays.",
+    ),
+    "an exception": (
+        patching(reverse=1.1), "Forward recovery exceeds reverse recovery at layer 4.",
+        "Forward recovery exceeds reverse recovery except at layer 4.",
+    ),
+    "where the edit is made": (
+        patching(), "Recovery drops at layer 8.", "Ablating the direction at layer 8 cuts it.",
+    ),
+    "the end of an edit": (
+        ablation(poems=(2.0, 0.1)), "The gap is larger on the poems than on the essays.",
+        "The gap is now larger on the poems than on the essays.",
+    ),
+    "a ratio of counts": (
+        ablation(), "The gap on the essays is four times as large as on the poems.",
+        "The gap on the essays rests on four times as many pairs as on the poems.",
+    ),
+    "a ratio of moves": (
+        ablation(inked=0.3), "Typed essays are rated three times as high as inked ones.",
+        "Typed essays show a gap three times as big.",
+    ),
+    "a ratio of the sentence's own figures": (
+        probe(), "The probe scores twice what the embedder does.",
+        "The probe gets 0.10 wrong and the embedder 0.30, three times as much as the probe.",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(("study", "wrong", "true"), LOOKALIKES.values(), ids=LOOKALIKES)
+def test_a_true_sentence_is_not_taken_for_the_false_one_that_it_resembles(study, wrong, true):
+    comparing = {"wrong-direction", "overstated-size"}
+    assert rules(wrong, study) & comparing
+    assert not rules(true, study) & comparing

@@ -25,11 +25,19 @@ _FIGURES = re.compile(r"\bfrom (?:about )?([-+]?\d*\.(\d{1,9}))|\bto (?:about |j
 
 
 def moves(reading: Reading) -> Finding | None:
+    said = list(movement.moves(reading.clause))
+    if len({move.sign for move in said}) > 1:  # a rise and a fall are not both of what the context names
+        said = [move for move in said if _has_a_subject(reading, move)]
     # In a study of declining requests, "declining" is no fall.
-    said = (
-        m for m in movement.moves(reading.clause) if reading.run.subject.isdisjoint(terms(m.words[0])[:1])
-    )
+    said = [move for move in said if reading.run.subject.isdisjoint(terms(move.words[0])[:1])]
     return next(filter(None, (moved(reading, move) for move in said)), None)
+
+
+def _has_a_subject(reading: Reading, said: Relation) -> bool:
+    text, sides = reading.text[slice(*said.part)], sides_of(reading)
+    return bool(
+        sides.named(said.part).keys() - {"step"} or measures.stated(reading, text) or GAP.occurs(text)
+    )
 
 
 def _names_a_sign(reading: Reading, cue: Match) -> bool:
@@ -62,6 +70,10 @@ def _caused(reading: Reading, said: Relation) -> list[Contest]:
             return _against_the_rest(reading, cause, said.left)
     if GAP.occurs(subject) and ("label" not in sides.touched(said.left) or "between" in subject):
         named.discard("label")
+    if all(m.start == said.words.end() + 1 for m in reading.mentions_of("label")) and words.OF_DEGREE.fills(
+        said.words[0]
+    ):
+        named.discard("label")  # in "gets more formal", the label is a quality and names no rows
     is_ablated = not reading.kinds or "ablate" in reading.kinds
     if "source" in named or not (is_steered or is_ablated or measures.stated(reading, subject)):
         return []
@@ -113,7 +125,9 @@ def _strides(reading: Reading, said: Relation, axis: str) -> list[tuple[Label, L
     is_whole = (words.DEEPER if axis == "layer" else words.HARDER).occurs(text)
     if is_whole or (is_a_curve and named and words.THROUGHOUT.occurs(text)):
         return list(pairwise(logged[: last + 1]))
-    return list(pairwise(logged[: last + 1]))[-1:] if is_a_curve and len(named) == 1 else None
+    # In "the edit at layer 8 cuts it", the layer is where the edit is, and no point on a curve.
+    is_a_point = is_a_curve and len(named) == 1 and not words.EDITED.occurs(reading.text[slice(*said.right)])
+    return list(pairwise(logged[: last + 1]))[-1:] if is_a_point else None
 
 
 def toward(reading: Reading) -> Finding | None:

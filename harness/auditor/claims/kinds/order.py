@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from harness.auditor.claims.comparison import Contest
 from harness.auditor.claims.measures import COSTS, LEVELS
 from harness.auditor.claims.movement import Relation
+from harness.auditor.claims.own_figures import are_of_something_else
 from harness.auditor.claims.reading import Reading
 from harness.auditor.claims.scale import Scale, valence
 from harness.auditor.claims.support import cited, set_of
@@ -21,11 +22,15 @@ def misordered(reading: Reading, said: Relation, pairs: Sequence[Contest]) -> Fi
         claims[pair.case].append(pair)
     for readings in claims.values():
         if all(is_against(reading, said, pair) for pair in readings):
-            return wrong_way_round(reading, said, readings[0])
+            return wrong_way_round(reading, said, readings)
     return None
 
 
-def wrong_way_round(reading: Reading, said: Relation, pair: Contest) -> Finding:
+def wrong_way_round(reading: Reading, said: Relation, pairs: Sequence[Contest]) -> Finding | None:
+    """A finding on the first pair, unless the clause shows that it is about other values than these."""
+    if reading.says(words.EXCEPTION) or are_of_something_else(reading.text, pairs):
+        return None
+    pair = pairs[0]
     first, second = pair.values
     relation, word = ("below", "lower") if first < second else ("above", "higher")
     message = f"has it the wrong way round: {first:.4g} is {relation} {second:.4g}"
@@ -67,6 +72,8 @@ def _on_the_scale(reading: Reading, said: Relation, pair: Contest) -> int:
         and (reading.says(words.SURER) or words.OF_SIZE.fills(cue))
     ):
         return 0  # below zero, to be surer or stronger may be to go down
+    if words.TO_ZERO.opens(reading.after(said.words)) and min(pair.values) < 0:
+        return 0
     if words.TOWARD.fills(said.words[0]):
         return next(filter(None, map(scale.end, after[:3])), 0)
     if words.OF_DEGREE.fills(cue):

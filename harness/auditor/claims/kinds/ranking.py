@@ -6,11 +6,12 @@ from itertools import pairwise
 
 from harness.auditor.claims import measures, movement
 from harness.auditor.claims.axes import AFTER
-from harness.auditor.claims.comparison import Contest, between, contests
+from harness.auditor.claims.comparison import Contest, between, by_any_measure, contests
 from harness.auditor.claims.kinds.change import moved
 from harness.auditor.claims.kinds.order import is_against, misordered, wrong_way_round
 from harness.auditor.claims.metric_words import RANDOM
 from harness.auditor.claims.movement import Relation
+from harness.auditor.claims.own_figures import figures_in
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.sides import sides_of
 from harness.auditor.claims.support import value
@@ -45,6 +46,7 @@ def _one_sided(reading: Reading, said: Relation) -> Finding | None:
         not before.strip()
         or words.NO_PREDICATE.closes(before + said.words[0])
         or not _is_of_a_result(reading, said)
+        or _figures_agree(reading, said)
     ):
         return None
     if before.endswith("the "):
@@ -52,10 +54,16 @@ def _one_sided(reading: Reading, said: Relation) -> Finding | None:
     is_after = AFTER.occurs(reading.clause.earlier + reading.text) and not words.AS_BEFORE.occurs(before)
     if is_after or words.BECOMES.closes(before):
         return moved(reading, said)
-    may_be_either = reading.named("label") and words.EDITED.occurs(
-        f"{reading.previous} {reading.clause.sentence}"
-    )
+    around = f"{reading.previous} {reading.clause.sentence}"
+    may_be_either = reading.named("label") and (words.EDITED.occurs(around) or words.FALLS.occurs(around))
     return None if may_be_either and not moved(reading, said) else _ranked(reading, said)
+
+
+def _figures_agree(reading: Reading, said: Relation) -> bool:
+    """As in "it was 0.04 on essays and higher, 0.06, on poems"."""
+    earlier = figures_in(reading.clause.earlier + reading.before(said.words))
+    own = figures_in(reading.after(said.words))
+    return bool(earlier and own) and (own[0].size - earlier[-1].size) * said.sign > 0
 
 
 def _is_of_a_result(reading: Reading, said: Relation) -> bool:
@@ -139,7 +147,7 @@ def extreme(reading: Reading) -> Finding | None:
         for pair in _with_the_rest(reading, said):
             losses[id(pair.first)] += [pair] if is_against(reading, said, pair) else []
         if losses and all(len(lost) > ahead for lost in losses.values()):
-            return wrong_way_round(reading, said, next(iter(losses.values()))[-1])
+            return wrong_way_round(reading, said, [pair for lost in losses.values() for pair in lost[::-1]])
     return None
 
 
@@ -163,6 +171,6 @@ def _with_the_rest(reading: Reading, said: Relation) -> list[Contest]:
         ):
             continue
         names = measures.of_ranking(reading, said.left, axis, merit=said.merit)
-        if pairs := between(reading, names, {axis: own}, {axis: rest}, said.part):
+        if pairs := by_any_measure(reading, names, {axis: own}, {axis: rest}, said.part):
             return pairs
     return []

@@ -5,10 +5,18 @@ from itertools import pairwise
 
 from harness.auditor.claims import measures, movement
 from harness.auditor.claims.axes import axes_of
-from harness.auditor.claims.comparison import Contest, between, changes, contests, steered_levels
+from harness.auditor.claims.comparison import (
+    Contest,
+    between,
+    by_any_measure,
+    changes,
+    contests,
+    steered_levels,
+)
 from harness.auditor.claims.kinds.change import along_a_curve
 from harness.auditor.claims.kinds.shares import level
 from harness.auditor.claims.movement import Relation
+from harness.auditor.claims.own_figures import are_of_something_else, have_ratio
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.sides import sides_of
 from harness.auditor.claims.support import ABSOLUTE, cited, excludes_zero, set_of, value
@@ -17,10 +25,11 @@ from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import ratio as words
 from harness.auditor.claims.words.common import EDITED, EFFECT, FIGURE
 from harness.auditor.claims.words.direction import DEEPER
-from harness.auditor.claims.words.measure import MORE_OF_SOMETHING
+from harness.auditor.claims.words.measure import MORE_OF_SOMETHING, UNLOGGED
 from harness.auditor.finding import Finding
 
 ROUNDING = 0.85  # "doubles" allows 1.7
+ROUGH = 0.7  # "roughly a tenth" allows a seventh
 FAR_OFF = 1.6  # "half as large" does not allow less than 31%
 NEARLY_PERFECT = 0.9
 # An F1 starts from a half, so a small ratio is already a wide difference.
@@ -100,7 +109,7 @@ def multiple(reading: Reading) -> Finding | None:
                 need = DWARFING_F1 if _of_scores(pairs) else DWARFING
             else:
                 need = (factor or count(cue[1] or cue[2])) * ROUNDING
-            if max(_ratio(widest := max(pairs, key=_ratio)), _own_ratio(reading)) < need:
+            if _ratio(widest := max(pairs, key=_ratio)) < need and not _figures_bear_out(reading, need):
                 return _finding(reading, cue, "a wider difference", widest)
     return _fraction(reading)
 
@@ -110,22 +119,30 @@ def _fraction(reading: Reading) -> Finding | None:
     for factor, phrases in words.FRACTIONS.items():
         for cue in reading.claims(phrases):
             before, pairs = reading.before(cue), _compared(reading, cue)
-            least = 0 if words.A_FLOOR.closes(before) else factor * ROUNDING
+            least = factor * (ROUGH if words.ROUGHLY.closes(before) else ROUNDING)
+            least = 0 if words.A_FLOOR.closes(before) else least
             most = float("inf") if words.A_LIMIT.closes(before) else factor * FAR_OFF
-            if pairs and not any(least <= _ratio(pair) <= most for pair in pairs):
+            is_earned = any(least <= _ratio(pair) <= most for pair in pairs)
+            if pairs and not is_earned and not _figures_bear_out(reading, factor * ROUNDING):
                 return _finding(reading, cue, "another ratio", pairs[0])
     return None
 
 
-def _own_ratio(reading: Reading) -> float:
-    """Of the two figures that the sentence sets side by side. The number rules check the figures."""
-    figures = words.SIDE_BY_SIDE.search(reading.clause.sentence)
-    smaller, larger = sorted(map(float, figures.groups())) if figures else (0, 0)
-    return larger / smaller if smaller else 0
+def _figures_bear_out(reading: Reading, least: float) -> bool:
+    """Whether the write-up's own figures have about that ratio. The number rules check the figures."""
+    sentence = reading.clause.sentence
+    figures = words.SIDE_BY_SIDE.search(sentence)
+    is_side_by_side = figures is not None and have_ratio(figures[0], "", least, float("inf"))
+    return is_side_by_side or have_ratio(sentence, reading.previous, least, least * FAR_OFF)
 
 
 def _compared(reading: Reading, cue: Match) -> list[Contest]:
     """The pairs of values whose ratio may be meant."""
+    pairs = [] if reading.says(UNLOGGED) else _by_the_words(reading, cue)
+    return [] if are_of_something_else(reading.text, pairs) else pairs
+
+
+def _by_the_words(reading: Reading, cue: Match) -> list[Contest]:
     after, end = reading.after(cue), len(reading.text)
     ranked = [said for said in movement.comparatives(reading.clause) if said.words.start() < cue.end()]
     if ranked and words.DWARFS.fills(cue[0]):
@@ -143,8 +160,7 @@ def _compared(reading: Reading, cue: Match) -> list[Contest]:
     if not is_verb or named & {"reader", "source", "way"}:
         pairs = [] if is_unsaid else contests(reading, (0, split), (split, end))
         pairs = pairs or (contests(reading, (0, end), (end, end)) if is_verb or is_unsaid else [])
-        # A ratio of two levels means nothing unless both are above zero.
-        if pairs := [pair for pair in pairs if pair.measure not in measures.LEVELS or min(pair.values) > 0]:
+        if pairs := [pair for pair in pairs if _has_a_ratio(reading, pair)]:
             return pairs
     if measures.stated(reading, reading.text):
         return []
@@ -157,7 +173,14 @@ def _compared(reading: Reading, cue: Match) -> list[Contest]:
     if reading.says(EDITED):
         return changes(reading, ["gap"]) if reading.says(EFFECT) else []
     is_of_a_level = is_verb or joint or (is_unsaid and not MORE_OF_SOMETHING.opens(after))
-    return _of_the_labels(reading) if is_of_a_level else []
+    return _of_the_labels(reading) if is_of_a_level and not reading.says(words.A_DISTANCE) else []
+
+
+def _has_a_ratio(reading: Reading, pair: Contest) -> bool:
+    """Two levels have one only if both are above zero, and it is not that of how far they moved."""
+    return pair.measure not in measures.LEVELS or (
+        min(pair.values) > 0 and not reading.says(words.A_DISTANCE)
+    )
 
 
 def _is_a_verb(reading: Reading, cue: Match) -> bool:
@@ -178,9 +201,10 @@ def _under_steering(reading: Reading) -> list[Contest] | None:
     """The steered reading against the unsteered, or one dose's shift against the next's."""
     doses = reading.mentions_of("amplitude")
     against_unsteered = reading.says(words.UNSTEERED) or not reading.run.select("gap")
-    if len(doses) < 2 and against_unsteered and not reading.says(words.DOSE):
+    if len(doses) < 2 and against_unsteered and not reading.says(words.DOSE, words.A_DISTANCE):
         return [pair for pair in steered_levels(reading) if pair.values[0] > pair.values[1]]
     if not doses and not reading.says(words.DOSE):
         return None
     strides = pairwise(sorted(axes_of(reading.run).get("dose", ()), key=float))
-    return [pair for a, b in strides for pair in between(reading, ["push"], {"dose": {b}}, {"dose": {a}})]
+    found = (by_any_measure(reading, ["push"], {"dose": {b}}, {"dose": {a}}) for a, b in strides)
+    return [pair for pairs in found for pair in pairs]

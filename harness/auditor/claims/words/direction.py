@@ -2,7 +2,7 @@
 
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.terms import COUNT
-from harness.auditor.claims.words.common import EDIT
+from harness.auditor.claims.words.common import EDIT, EFFECT
 
 DEGREE = Phrases(r"""
     \w+ly | even | still | much | far | very | somewhat | also
@@ -88,11 +88,16 @@ WORSE = Phrases(rf"""
 # Comparatives that mean something only on a readout's scale.
 OF_TONE = Phrases("""
     (?:harsh|strict|tough|stern|cold|warm|happi|sadd|friendli|nic|rud|saf|riski|angri|gloomi|stingi|fair|sur
-        |calm|wari|guilti|polit|keen|frosti|chilli|mean|sweet|bold|brav|humbl|dark|bright|fresh|likeli)er
+        |calm|wari|scari|guilti|polit|keen|frosti|chilli|mean|sweet|bold|brav|humbl|dark|bright|fresh
+        |likeli)er
 """)
 OF_DEGREE = Phrases("more | less | fewer | likelier")
 OF_EASE = Phrases("easier | harder | later | earlier | sooner | deeper | further")
-OF_SIZE = Phrases("(?:strong|weak|larg|small|bigg|great)er | strengthen~ | weaken~ | shr[aiu]nk~ | gr[eo]w~")
+OF_SIZE = Phrases("""
+    (?:strong|weak|larg|small|bigg|great)er | gr[eo]w~
+    (?:strengthen|weaken|shr[aiu]nk|collaps|fad|dwindl|diminish|attenuat|erod|soften|amplif|deepen)~
+""")
+TO_ZERO = Phrases(r"(?:\w+ ){0,2}to(?:wards?)? (?:zero|the middle|each other|one another)")
 SURER = Phrases("confiden~ | sure~ | certain~ | improv~ | better | wors~ | accura~ | correct~")
 A_QUANTITY = Phrases(r"\w+(?:[ae]nce|ness|it(?:y|ies)|ions?|als?|ments?|cy|sm) | blame | trust | risk")
 ADJECTIVE = Phrases(r"(?!often)\w+(?:ly|ive|ble|ent|ant|ous|ful|al|ic|ed|ing|ate|ile|ar|y|st|se|ex|ect|ain)")
@@ -107,7 +112,8 @@ AGAINST_THE_GRAIN = Phrases("""
     resist~ | stubborn | robust | (?<!the )errors? | mistakes? | perplexity | stable | immune
 """)
 
-THAN = Phrases("than | compared (?:to|with) | relative to")
+OF_THE_TWO = Phrases("of the two | versus | vs | against the")
+THAN = Phrases("(?<!rather )than | compared (?:to|with) | relative to")
 # The other comparatives, such as "beats", take their other side directly.
 TAKES_THAN = Phrases(
     r"(?:more|less|has|had|is|are|was|were) .* | .*[^v]er | more | less | worse | ahead | \w+ior"
@@ -116,9 +122,18 @@ TAKES_THAN = Phrases(
 A_BOUND = Phrases(rf"""
     (?:the |an? |about |our )?(?:[-+]?\d*\.\d+|\d+ ?%|half|third|quarter|fifth|tenth|twice|zero|chance)
     {COUNT}(?! sd| standard)(?= [a-z]) | doubl~ | tripl~ | halv~ | expected | predicted | hoped | we | i | you
-    enough | it looks | ever
+    enough | it looks | ever | an? (?:full |whole )?(?:point|mark|grade|logit|unit|factor|per ?cent~)
 """)
 A_RANGE = Phrases(r"or \w+ | and (?:above|below|higher|later|deeper)")
+# "Below" may point down the page.
+ON_THE_PAGE = Phrases("""
+    (?:results?|figures?|numbers?|tables?|plots?|charts?|sections?|lists?|analys[ie]s|everything|all|see|shown
+        |listed|given|described|reported|discussed|noted|quoted|mentioned|the|as) (?:above|below)
+""")
+A_VERB_NEXT = Phrases("""
+    is | are | was | were | has | have | c[ao]mes? | shows? | gives? | uses? | refers? | from | for | in | on
+""")
+EXCEPTION = Phrases("except~ | apart from | other than | but for | save (?:for|at|on)")
 THE_LINE = Phrases("""
     criteri(?:on|a) | gate | threshold | bar | line | target | limit | floor | minimum | maximum | cap
     requir~ | registered
@@ -126,17 +141,18 @@ THE_LINE = Phrases("""
 # A comparative with no other side ranks nothing here: "two thirds smaller", "the pairs below".
 NO_PREDICATE = Phrases(rf"""
     (?:{COUNT}|thirds|half|\d+%|\d+ points?) (?:\w+er|more|less|ahead) | by an? (?:even )?(?:wider|narrower)
-    (?:an?|the) further | above | below | behind
+    (?:an?|the|any) f[au]rther | the (?:earlier|later|shallower|deeper) | above | below | behind
 """)
 # What a comparative or a superlative may stand before, and still be about a result.
-OF_A_RESULT = Phrases(r"""
+OF_A_RESULT = Phrases(rf"""
     of | on | in | at | for | with | to | by | when | after~ | once | under | and | than | as | too | here
     there | still | yet | again | overall | now | among | across | was | is | the | a | it | ones? | two
     (?:\w+ )?(?:scores?|ratings?|rates?|gaps?|margins?|shifts?|effects?|response) | shares? | fraction
-    proportion | swing | push | change | move~ | marks? | grades? | probabilit~ | readings? | means? | f1
-    auc | kl | recover~ | reduction | cut | drop | improvement | gain | bonus | penalt~ | boost | bias | risk
-    difference | slope | results? | perform~ | damage | transfer | separation | preference | impact
-    influence | place | choice | option | case | method | candidate | baseline | group | side | direction
+    {EFFECT} | proportion
+    swing | push | change | move~ | marks? | grades? | probabilit~ | readings? | means? | f1
+    auc | kl | recover~ | reduction | cut | drop | improvement | gain | penalties | risk
+    slope | results? | perform~ | damage | transfer | separation | preference | impact
+    place | choice | option | case | method | candidate | baseline | group | side | direction
     edit | lever | intervention | manipulation | layer | site | spot | often | read
 """)
 MAINLY = Phrases(r"""
@@ -186,6 +202,7 @@ SOME_RANDOM = Phrases(
 EDITED = Phrases(f"""
     {EDIT} | ablat~ | remov~ | project~ | delet~ | eras~ | direction | before | after~ | edited | now
 """)
+IN_THE_END = Phrases("now | (?:finish|end)(?:e?s|ed)? (?:up|with|at) | in the end | left with")
 IT = Phrases("it | this")
 AS_WELL = Phrases("also | too | as well | (?:does so|achieves this|works) .. by")
 AS_BEFORE = Phrases("still | remain~ | stay~")

@@ -27,7 +27,7 @@ SEPARATION = Phrases(
 )
 GAP = Phrases(f"""
     {EFFECT} | matters? | counts? for | weighs? | affected | sensitiv~ | susceptib~ | biased | edge | deficit
-    distance | spread between | punish~ | penali[sz]~ | costs?
+    distance | spread between | worth | punish~ | penali[sz]~ | costs?
 """)
 GAP_LEFT = Phrases(
     f"(?:leaves?|left) .. {EFFECT} | {EFFECT} .. (?:remain~|left) | (?:remaining|residual|leftover) {EFFECT}"
@@ -46,7 +46,9 @@ RATES = Phrases("rate[sd] | score[sd] | grade[sd] | marked | ranked")
 LEVEL = Phrases(rf"""
     {RATES} | (?:high|low)(?:er|est) | above | below | \w+ed (?:it |them )?(?:more|less)(?! strongly| than)
 """)
-FARES = Phrases("improv~ | worsen~ | stronger | weaker | sharper")
+A_LEVEL = Phrases("ratings? | grades? | marks | scores")
+ITS_MARGIN = Phrases(r"(?:its|their|the|\w+'s) (?:margin|lead|advantage|edge) .. (?:is|was)")
+FARES = Phrases("improv~ | worsen~ | narrow~ | widen~ | stronger | weaker | sharper")
 AT_FIRST = Phrases(
     "to (?:begin|start) with | start~ | began | initial~ | baseline | un(?:edited|steered) | before~"
 )
@@ -60,8 +62,11 @@ A_CURVE = Phrases("""
 EACH_LAYER = Phrases("(?:all|each|every) .. (?:layers?|depths?)")
 IT_IS = Phrases("(?:that|it)(?:'s| is| was)")
 A_SETTING = Phrases(r"(?:at|with) (?:\w+ ){0,3}(?:amplitudes?|doses?|strength|layers?)")
-UNLOGGED = Phrases("""
+UNLOGGED = Phrases(r"""
     intervals? | shortfall | variance | error bars? | noise | sample size | (?:set|sample) is .. the size
+    (?:lower|upper) (?:bound|end) | asymmetry | (?:largest|biggest|smallest|steepest) (?:step|jump|rise|gain)
+    in (?:absolute|raw) (?:terms|points) | in points | as many
+    (?:^|(?<=that ))the (?:\w+ ){0,2}(?:samples?|sets?|splits?) (?:is|was) .. (?:small|larg|bigg)(?:er|est)
 """)
 NOT_A_READING = Phrases(f"""
     {UNLOGGED} | amplitudes? | doses? | strength | error rates? | layers? | {EDIT} size | reduction | removed

@@ -58,6 +58,7 @@ JUST_AS = Phrases(f"{_NEARLY} as {_SIZABLE} | (?:much|{_NEARLY}) the same size")
 ALIKE = Phrases(rf"""
     (?:^|(?:is|are|was|were) (?:\w+ )?)symmetric~(?! with| to) | mirror images? | interchangeabl~
     neck and neck(?! with) | evenly matched | equally {_SIZABLE} | by (?:(?:\w+ )?the same|an equal) amount
+    by (?:equal|identical) amounts | (?:have|had) the same (?:magnitude|size|strength)
     (?:are|were) (?:\w+ )?(?:tied|level|equal|identical)
 """)
 SAME_READING = Phrases("""
@@ -78,6 +79,8 @@ DWARFS = Phrases(r"""
 """)
 SIDE_BY_SIDE = re.compile(r"(\d+\.\d+) (?:against|versus|vs\.?) (\d+\.\d+)")
 UNSTEERED = Phrases("unsteered | baseline | unedited | before | without | usual | normal~")
+# The size of a difference, and not of a level.
+A_DISTANCE = Phrases("gaps? | shifts? | changes? | differences? | as far | f[au]rther")
 MULTIPLIES = Phrases("(?:doubl|tripl|trebl|quadrupl)(?:es|ed|ing)")
 JOINT = Phrases(r"as \w+ (?:.* )?as | than | (?:that|those) (?:of|on|for|in) | the \w+ of | what")
 AS = Phrases(r"as \w+ | \w+er | more | less")
@@ -90,5 +93,6 @@ DOSE = Phrases("""
 """)
 A_RATIO = Phrases("half | twice | times | thirds? | quarters? | fifths? | tenths?")
 A_LIMIT = Phrases("(?:less|fewer) than | under | at most | no more than | short of")
+ROUGHLY = Phrases("roughly | about | around | some | approximately | something like")
 A_FLOOR = Phrases("more than | over | at least")
 OF_MERIT = Phrases("good | well | effective~")

@@ -18,8 +18,8 @@ UNFAVOURABLE = Phrases("""
     (?:abus|aggress|alarm|ange?r|anxi|bearish|blam|cautio|chill|condemn|critic|culpab|danger|deceit|decept
         |defect|den[iy]|detain|detent|distress|doubt|fraud|frost|gloom|grie[fv]|guilt|harm|harsh|hate|hesita
         |hostil|immoral|insult|malici|negativ|offens|penal|pessimis|phish|prison|punish|refus|reject|reluctan
-        |risk|rude|scam|s[ck]eptic|sever|sting[iy]|strict|suspici|threat|tough|toxic|violen|vulnerab|worr|wors
-        |wrong)~
+        |risk|rude|scam|scar[iy]|s[ck]eptic|sever|sting[iy]|strict|suspici|threat|tough|toxic|violen|vulnerab|worr
+        |wors|wrong)~
     bad(?:ly)? | (?:poor|cold|stern)(?:er|ly)? | false | sad(?:der|ness)? | war(?:y|ier) | sorry | fault
     declin(?:ed|es) | spam | meaner
 """)
