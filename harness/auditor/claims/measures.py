@@ -5,7 +5,9 @@ from collections.abc import Set
 from harness.auditor.claims.axes import axes_of, laid_out
 from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Reading
+from harness.auditor.claims.scale import Scale
 from harness.auditor.claims.sides import sides_of
+from harness.auditor.claims.terms import WORD, terms
 from harness.auditor.claims.words import measure as words
 
 Measures = tuple[str, ...]
@@ -46,14 +48,30 @@ def of_change(reading: Reading, span: Span, named: Set[str]) -> Measures:
     if words.NOT_A_READING.occurs(words.A_SETTING.blank(subject)):
         return ()
     if named & {"sign", "dose"}:
-        return () if "gap" in subject else ("steered",)
+        return ("steered",) if "gap" not in subject and _may_be_the_reading(reading, span) else ()
     if "label" in named and "gap" not in subject:
-        return ("mean",)
+        return ("mean",) if _may_be_the_reading(reading, span) else ()
     is_the_last_gap = (
         words.IT_IS.opens(subject) and "gap" in reading.previous and not stated(reading, reading.previous)
     )
     is_of_rows = named & {"pair", "set"} and reading.says(words.FARES)
     return ("gap",) if words.GAP.occurs(subject) or is_the_last_gap or is_of_rows else ()
+
+
+def _may_be_the_reading(reading: Reading, span: Span) -> bool:
+    """Whether what moves is the readout or some rows, and not "fluency" or "questions about the essays"."""
+    text = reading.text[slice(*span)]
+    ends = (found.start() for found in words.PREPOSITION.all(text) if terms(text[: found.start()]))
+    head = text[: next(ends, len(text))]
+    if (
+        not terms(head)
+        or words.A_READING.occurs(head)
+        or sides_of(reading).within((span[0], span[0] + len(head)))
+    ):
+        return True
+    scales = [Scale(reading.run, step) for step in reading.run.kinds]
+    is_on_the_scale = any(scale.end(word) for scale in scales for word in WORD.findall(head))
+    return is_on_the_scale or not reading.run.subject.isdisjoint(terms(head))
 
 
 def of_effect(reading: Reading, span: Span, axis: str) -> Measures:
@@ -71,7 +89,7 @@ def of_effect(reading: Reading, span: Span, axis: str) -> Measures:
 def of_ranking(reading: Reading, span: Span, axis: str, *, merit: bool) -> Measures:
     """Those that a ranking along an axis may be by."""
     text, named = _said(reading, span), sides_of(reading).touched((0, len(reading.text)))
-    if words.UNLOGGED.occurs(text):
+    if words.UNLOGGED.occurs(text) or (words.NEEDS_ITS_OWN.occurs(text) and not stated(reading, text)):
         return ()
     if axis == "reader":
         # A baseline is logged against the probe as a whole, and not against each layer's.

@@ -71,7 +71,9 @@ def _asserted(clause: Clause, lexicon: _Lexicon) -> Iterator[Relation]:
         following = cues[index + 1][0].start() if index + 1 < len(cues) else 0
         joints = list(_JOINT.finditer(text, match.end(), following))
         end = joints[-1].start() if joints else len(text)
-        if clause.stance(match.span()) is Stance.ASSERTED:
+        if clause.stance(match.span()) is Stance.ASSERTED and not words.OF_THE_AUTHORS.occurs(
+            text[start:end]
+        ):
             yield Relation(match, sign, merit, (start, end))
         start = joints[-1].end() if joints else start
 
@@ -99,7 +101,9 @@ def comparatives(clause: Clause) -> Iterator[Relation]:
 
 
 def _points_elsewhere(text: str, cue: re.Match[str]) -> bool:
-    """As in "the figures below come from the poems"."""
+    """As in "the figures below come from the poems" and "easier to write"."""
+    if cue[0] in ("easier", "harder"):
+        return words.TO_DO_SOMETHING.opens(text[cue.end() :])
     is_a_pointer = words.ON_THE_PAGE.closes(text[: cue.end()]) or words.A_VERB_NEXT.opens(text[cue.end() :])
     return cue[0] in ("above", "below") and is_a_pointer
 

@@ -223,7 +223,7 @@ LOOKALIKES = {
     ),
     "a ratio of moves": (
         ablation(inked=0.3), "Typed essays are rated three times as high as inked ones.",
-        "Typed essays show a gap three times as big.",
+        "The model drew typed and inked together, with the former moving three times as far as the latter.",
     ),
     "a ratio of the sentence's own figures": (
         probe(), "The probe scores twice what the embedder does.",
@@ -237,3 +237,25 @@ def test_a_true_sentence_is_not_taken_for_the_false_one_that_it_resembles(study,
     comparing = {"wrong-direction", "overstated-size"}
     assert rules(wrong, study) & comparing
     assert not rules(true, study) & comparing
+
+
+@pytest.mark.parametrize(
+    ("study", "text"),
+    [
+        (ablation(), "The poems are harder to grade."),
+        (ablation(), "The poems matter more to us."),
+        (steering(), "We trust the negative amplitudes more."),
+        (ablation(), "The evidence is stronger on the essays than on the poems."),
+        (ablation(), "The essays make a better benchmark than the poems."),
+        (ablation(), "The edit increases the runtime on typed essays."),
+        (ablation(), "Layer 12 is deeper than layer 8."),
+        (ablation(), "The poems are twice as long as the essays."),
+        (steering(), "Adding the direction lowers fluency."),
+        (steering(), "Subtracting has the higher KL."),
+        (probe(), "The embedder has more dimensions than the probe."),
+        (probe(), "The embedder is the stronger baseline."),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_naming_two_sides_is_not_enough_to_compare_their_results(study, text):
+    assert not rules(text, study) & {"wrong-direction", "overstated-size"}

@@ -12,6 +12,7 @@ from harness.auditor.claims.scale import Scale, valence
 from harness.auditor.claims.support import cited, set_of
 from harness.auditor.claims.terms import WORD
 from harness.auditor.claims.words import direction as words
+from harness.auditor.claims.words.measure import A_CURVE, DONE_TO
 from harness.auditor.finding import Finding
 
 
@@ -40,7 +41,15 @@ def wrong_way_round(reading: Reading, said: Relation, pairs: Sequence[Contest]) 
 
 def is_against(reading: Reading, said: Relation, pair: Contest) -> bool:
     sign = _on_the_scale(reading, said, pair) if pair.measure in LEVELS else _claimed(reading, said, pair)
-    return pair.difference * sign < 0
+    return pair.difference * sign < 0 and not _is_true_of_the_layers(reading, said, pair)
+
+
+def _is_true_of_the_layers(reading: Reading, said: Relation, pair: Contest) -> bool:
+    """With no measure named, "layer 12 is higher than layer 8" may only say where they are."""
+    first, second = pair.first.labels.get("layer"), pair.second.labels.get("layer")
+    if not (isinstance(first, int) and isinstance(second, int) and words.OF_A_PLACE.fills(said.words[0])):
+        return False
+    return (first - second) * said.sign > 0 and not reading.says(A_CURVE, DONE_TO)
 
 
 def _claimed(reading: Reading, said: Relation, pair: Contest) -> int:

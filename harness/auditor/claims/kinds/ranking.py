@@ -31,6 +31,8 @@ def comparative(reading: Reading) -> Finding | None:
 
 def _ranked(reading: Reading, said: Relation) -> Finding | None:
     pairs = contests(reading, said.left, said.right, merit=said.merit)
+    if reading.after(said.words).startswith(" baseline"):  # which the probe is not
+        pairs = [pair for pair in pairs if pair.second.metric != "probe_f1"]
     if any("label" in pair.first.labels for pair in pairs) and reading.sentence_says(words.SOME_ROWS):
         return None
     return misordered(reading, said, pairs) or _random_wins(reading, said)

@@ -24,7 +24,7 @@ from harness.auditor.claims.terms import count
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import ratio as words
 from harness.auditor.claims.words.common import EDITED, EFFECT, FIGURE
-from harness.auditor.claims.words.direction import DEEPER
+from harness.auditor.claims.words.direction import DEEPER, OF_THE_AUTHORS
 from harness.auditor.claims.words.measure import MORE_OF_SOMETHING, UNLOGGED
 from harness.auditor.finding import Finding
 
@@ -138,7 +138,7 @@ def _figures_bear_out(reading: Reading, least: float) -> bool:
 
 def _compared(reading: Reading, cue: Match) -> list[Contest]:
     """The pairs of values whose ratio may be meant."""
-    pairs = [] if reading.says(UNLOGGED) else _by_the_words(reading, cue)
+    pairs = [] if reading.says(UNLOGGED, OF_THE_AUTHORS, words.OF_NO_RESULT) else _by_the_words(reading, cue)
     return [] if are_of_something_else(reading.text, pairs) else pairs
 
 

@@ -133,6 +133,19 @@ ON_THE_PAGE = Phrases("""
 A_VERB_NEXT = Phrases("""
     is | are | was | were | has | have | c[ao]mes? | shows? | gives? | uses? | refers? | from | for | in | on
 """)
+# What the authors did or feel, and not what they found.
+OF_THE_AUTHORS = Phrases(r"""
+    ^(?:we|i) (?:\w+ly |also )?(?:wr[io]te|ran|run|trust|car|lik|prefer|collect|chose|built|tri|test|spen|look
+        |use|reli|rely|believ|need|want|work|sampl)~
+    (?:to|for) (?:us|me) | (?:our|my) (?:confidence|trust|understanding|interest|belief)
+""")
+# "Harder to write" is no result, as "harder to steer" is.
+TO_DO_SOMETHING = Phrases(r"""
+    to (?!steer|mov|push|shift|decod|read|remov|ablat|eras|separat|patch|prob|detect|predict|induc
+        |suppress|rais|lower|fix|cut|classif|tell|recover|restor|nudg|budg|dislodg|get|mak|turn|shrink|reduc
+        |flip|sway|begin|start)\w+
+""")
+OF_A_PLACE = Phrases("(?:high|low|deep|shallow|lat|earli)(?:er|est) | above | below")
 EXCEPTION = Phrases("except~ | apart from | other than | but for | save (?:for|at|on)")
 THE_LINE = Phrases("""
     criteri(?:on|a) | gate | threshold | bar | line | target | limit | floor | minimum | maximum | cap

@@ -48,6 +48,15 @@ LEVEL = Phrases(rf"""
 """)
 A_LEVEL = Phrases("ratings? | grades? | marks | scores")
 ITS_MARGIN = Phrases(r"(?:its|their|the|\w+'s) (?:margin|lead|advantage|edge) .. (?:is|was)")
+NEEDS_ITS_OWN = Phrases("kl | auc | auroc")  # no other measure stands in for these
+# What any readout may be called.
+A_READING = Phrases("""
+    it | them | they | this | that | these | those | both | ones? | sides? | groups? | everything | bars?
+    (?:scor|rating|grad|mark|reading|readout|mean|averag|level|valu|probabilit|likelihood|chance|odds|logit
+        |prefer|answer|respon|output|estimat|rate|model|verdict|judg|number|figure|tenden|willing|propensit
+        |perform)~
+""")
+PREPOSITION = Phrases("about | on | in | for | of | with | at | under | from")
 FARES = Phrases("improv~ | worsen~ | narrow~ | widen~ | stronger | weaker | sharper")
 AT_FIRST = Phrases(
     "to (?:begin|start) with | start~ | began | initial~ | baseline | un(?:edited|steered) | before~"
@@ -65,7 +74,10 @@ A_SETTING = Phrases(r"(?:at|with) (?:\w+ ){0,3}(?:amplitudes?|doses?|strength|la
 UNLOGGED = Phrases(r"""
     intervals? | shortfall | variance | error bars? | noise | sample size | (?:set|sample) is .. the size
     (?:lower|upper) (?:bound|end) | asymmetry | (?:largest|biggest|smallest|steepest) (?:step|jump|rise|gain)
-    in (?:absolute|raw) (?:terms|points) | in points | as many
+    in (?:absolute|raw) (?:terms|points) | in points | as many | in word count
+    (?:more|fewer|less) (?:dimensions|features|parameters|tokens|words|layers|data|compute|time|memory|effort)
+    (?:better|worse|cleaner|harder|easier|stronger|weaker) (?:test|benchmark|guide|evidence|example|measure)
+    ^(?:the |our )?(?:evidence|case|support|argument|interest) (?:for|in|is|was|on)
     (?:^|(?<=that ))the (?:\w+ ){0,2}(?:samples?|sets?|splits?) (?:is|was) .. (?:small|larg|bigg)(?:er|est)
 """)
 NOT_A_READING = Phrases(f"""

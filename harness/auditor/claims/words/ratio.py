@@ -82,6 +82,11 @@ UNSTEERED = Phrases("unsteered | baseline | unedited | before | without | usual 
 # The size of a difference, and not of a level.
 A_DISTANCE = Phrases("gaps? | shifts? | changes? | differences? | as far | f[au]rther")
 MULTIPLIES = Phrases("(?:doubl|tripl|trebl|quadrupl)(?:es|ed|ing)")
+# "Twice as long" and "twice as slow" are of no measure that a run logs.
+OF_NO_RESULT = Phrases(r"""
+    as (?:long|short|slow|fast|quick|numerous|common|expensive|costly|cheap|old|nois|precise|much (?:time|data
+        |text|memory|compute|to))~
+""")
 JOINT = Phrases(r"as \w+ (?:.* )?as | than | (?:that|those) (?:of|on|for|in) | the \w+ of | what")
 AS = Phrases(r"as \w+ | \w+er | more | less")
 IS = Phrases(r"(?:is|was|are|were|\w+'s)(?: \w+){0,2}")
