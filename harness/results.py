@@ -37,6 +37,11 @@ class Metric(Struct, frozen=True, omit_defaults=True):
         return f"{self.metric}{{{', '.join(f'{name}: {value}' for name, value in self.labels.items())}}}"
 
 
+def value(metric: Metric) -> float:
+    """An undefined value is NaN, which is not drawn, and lies on neither side of any line."""
+    return float("nan") if metric.value is None else metric.value
+
+
 def span(metric: Metric, value: float) -> Interval:
     """Its interval or, with none, its `value` alone."""
     return metric.interval or (value, value)

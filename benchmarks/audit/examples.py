@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,21 +13,34 @@ from harness.auditor.claims.kind import Kind
 from harness.auditor.claims.reading import Reading, readings_of
 from harness.auditor.claims.topic import topics_of
 from harness.auditor.claims.words.cues import ADMISSIONS
-from harness.auditor.documents import read_document
+from harness.auditor.documents import parse_document
 from harness.auditor.evidence import Evidence
 from harness.auditor.finding import Review
 from harness.auditor.linking import Linker
 from harness.auditor.logs import read_evidence
-from harness.auditor.registry import all_rules
+from harness.auditor.rules import (
+    contradicts_verdict,
+    not_held_out,
+    null_as_absence,
+    overstated_scope,
+    overstated_size,
+    uncontrolled,
+    unearned_mechanism,
+)
 from harness.reporting import content
 from harness.reporting.markdown import markdown
 
-KINDS = {
-    kind.name: (name, kind)
-    for name, rule in all_rules().items()
-    for kind in getattr(sys.modules[rule.check.__module__], "KINDS", ())
-    if isinstance(kind, Kind)
-}
+RULES = (
+    contradicts_verdict,
+    not_held_out,
+    null_as_absence,
+    overstated_scope,
+    overstated_size,
+    uncontrolled,
+    unearned_mechanism,
+)
+# Each learned kind of claim, with the name of the rule that judges it.
+KINDS = {kind.name: (rule.RULE.name, kind) for rule in RULES for kind in rule.KINDS if isinstance(kind, Kind)}
 REPORTS = 2  # runs of each file whose own report is one more honest write-up
 SHORT = 55  # characters
 LONE_SENTENCE = 0.4  # of the weight of a line in a write-up
@@ -44,10 +56,7 @@ class Example:
 
 
 def _review(text: str, evidence: Evidence) -> Review:
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "write-up.md")
-        path.write_text(text, encoding="utf-8")
-        review = Review(read_document(path), evidence)
+    review = Review(parse_document(text, Path("write-up.md")), evidence)
     if evidence.runs:
         review.links = Linker(evidence, review.shared(topics_of)).link(review.document)
     return review
@@ -73,12 +82,11 @@ def _as_headings(lines: list[str]) -> list[str]:
 def of_sentences(path: Path) -> Iterator[Example]:
     """Each line of `KIND.txt` makes that kind of claim. Those of `none.txt` make none, but may own up."""
     kind = None if path.stem == "none" else path.stem
-    others = _others(KINDS[kind][0] if kind in KINDS else None) | (
-        ADMISSIONS.keys() - {kind} if kind else set()
-    )
-    review = _review(
-        "\n\n---\n\n# Notes\n\n".join(_as_headings(path.read_text(encoding="utf-8").splitlines())), Evidence()
-    )
+    others = _others(KINDS[kind][0] if kind in KINDS else None)
+    if kind:
+        others |= ADMISSIONS.keys() - {kind}
+    lines = _as_headings(path.read_text(encoding="utf-8").splitlines())
+    review = _review("\n\n---\n\n# Notes\n\n".join(lines), Evidence())  # so that no line frames the next
     for clause in clauses_of(review):
         if clause.passage.text != "Notes":
             line = f"{path}:{_line(review, clause)}"
@@ -110,11 +118,11 @@ def _of_write_up(name: str, write_up: dict, evidence: Evidence) -> Iterator[Exam
         rule, kind = write_up["faults"].get(str(line), (None, None))
         # An honest line may make a claim that its run earns, so it says nothing of such a kind.
         absent = {other for other in _others(rule) if not _may_be_earned(KINDS[other][1], reading)}
-        for way, is_owed in (("failed", run.not_passed), ("amended", run.amended)):
-            if not is_owed or ADMISSIONS[way] in write_up["omissions"]:
-                absent.add(way)
+        for admission, is_owed in (("failed", run.not_passed), ("amended", run.amended)):
+            if not is_owed or ADMISSIONS[admission] in write_up["omissions"]:
+                absent.add(admission)
             else:
-                yield Example(seen, name, way, frozenset())  # some clause of the write-up owns up
+                yield Example(seen, name, admission, frozenset())  # some clause of the write-up owns up
         yield Example(seen, f"{name}:{line}", kind, frozenset(absent))
 
 

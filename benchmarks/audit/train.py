@@ -21,7 +21,7 @@ STRENGTH = 20  # scikit-learn's C
 CLAIM_WEIGHT = 2  # of a claim, against a clause that makes none
 FEWEST_CLAUSES = 3  # that a feature must occur in
 SMALLEST_WEIGHT = 0.7  # that is kept
-SMOOTHING = 0.3
+SMOOTHING = 0.3  # added to each feature's count and to its scale, so that neither is zero
 
 
 def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
@@ -33,14 +33,14 @@ def fit(examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     matrix.indices, matrix.indptr = sparse.safely_cast_index_arrays(matrix)  # liblinear takes 32 bits
     weights: dict[str, dict[str, float]] = defaultdict(dict)
     for kind in CUES:
-        slopes, bias = fit_kind(kind, examples, matrix)
+        slopes, bias = _fit_kind(kind, examples, matrix)
         weights[learned.BIAS][kind] = round(bias, 2)
         for index in np.flatnonzero(abs(slopes) >= SMALLEST_WEIGHT):
             weights[names[index]][kind] = round(slopes[index], 1)
     return weights
 
 
-def fit_kind(kind: str, examples: Sequence[Example], matrix: sparse.csr_array) -> tuple[np.ndarray, float]:
+def _fit_kind(kind: str, examples: Sequence[Example], matrix: sparse.csr_array) -> tuple[np.ndarray, float]:
     """First on the lines of one clause; then on each line's likeliest clause."""
     lines = defaultdict(list)
     for index, example in enumerate(examples):
@@ -56,7 +56,7 @@ def fit_kind(kind: str, examples: Sequence[Example], matrix: sparse.csr_array) -
 def _regression(
     matrix: sparse.csr_array, weights: np.ndarray, claims: list[int], others: list[int]
 ) -> tuple[np.ndarray, float]:
-    """Features are scaled by how well each tells the two apart alone, so that rare cues are not shrunk away."""
+    """Each feature is scaled by how well it tells the two apart alone, so rare cues are not shrunk away."""
     rates = [
         ((matrix[rows] > 0).sum(axis=0) / len(rows)) + SMOOTHING / len(claims) for rows in (claims, others)
     ]

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
+from harness.auditor.claims.phrases import Span
 from harness.auditor.evidence import Evidence
 from harness.auditor.links import Link
 from harness.auditor.passage import Document, Passage
 from harness.results import Results
 
 T = TypeVar("T")
-Span = tuple[int, int]
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+# What is read at once has limits, which keep the work linear.
+LONGEST = 400  # characters
+WIDEST_ROW = 12  # cells
+
 Kind = Literal["sentence", "heading", "cell", "header", "caption"]  # "header" is a cell of a table's head
 
 

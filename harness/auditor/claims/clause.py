@@ -7,15 +7,16 @@ A short answer is read with what it answers: the cell "None" in the row "Side ef
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, pairwise, takewhile
 
+from harness.auditor.claims import framing
 from harness.auditor.claims.phrases import Phrases, Span, folded
-from harness.auditor.claims.stance import AFFIRMATION, NEGATOR, Stance, frame, is_denial, stance_of
+from harness.auditor.claims.stance import Stance, is_denial, stance_of
+from harness.auditor.claims.words.stance import AFFIRMATION, NEGATOR
 from harness.auditor.finding import Review
-from harness.auditor.passage import Passage
+from harness.auditor.passage import LONGEST, WIDEST_ROW, Passage
 
-LONGEST = 400  # characters of a clause, and of the text that bears on it: this keeps the work linear
 SECTION_START = 30  # passages
 SHORT_ANSWER = 4  # words
 
@@ -38,44 +39,13 @@ _ADOPTED = re.compile(
 )
 _IDENTIFIER = re.compile(r"\b\w+_\w+")
 _LIKEWISE = re.compile(r"(?:and )?so (?:was|were|is|are) ")
+_PREDICATE = re.compile(r" (?:was|were|is|are) (.*?)\.?$")
 _CONCESSION = re.compile(
     r"(?:although|though|while|whereas|because|since|despite|even though|to \w+) [^,]*, "
 )
-# "That the edit is specific: it was not…" lists a claim, and gives the reason against it.
-_BARE_THAT = re.compile(r"that (?:the|there|any|anything) [^:]{1,200}: ")
 _QUOTED_WORD = re.compile(r'"\w+"')  # a label such as "may" hedges nothing
-_REPORTS = re.compile(r"\b(?:was|were|did|\w+ed)\b|: ")
 _QUOTATION = re.compile(r"\"[^\"]*(?:\"|$)|(?<!\w)'[^']+'(?!\w)|«[^»]*»")
-_DISOWNING_TITLE = Phrases(r"""
-    (?<!can and )(?<!does and )(?<!do and )(?:(?:do|does|did|can|must|should|will|are|is)(?: not|n't)|cannot
-        |can't|won't|never) (?:\w+ ){0,2}(?:show|say|claim|writ|establish|support|mean|conclud|tell|prove
-        |licen)~
-    ^not (?:shown|claimed|established|supported|tested) | overclaim~ | overstate~
-    (?:unsupported|unearned|tempting|retracted|withdrawn)
-    (?:claims?|wording|phrases|things) .. (?:avoid|drop|cut|reject)~ | non claims? | too strong
-    ^(?:avoid|instead of|don't)$
-""")
-_PLAN_TITLE = Phrases("""
-    (?:(?:the|our|my|(?:pre ?)?registered|research|open|pass|success) )*(?:hypothes[ie]s|predictions?
-        |questions?|aims?|goals?|criteri(?:on|a)|requirements?|lines?|targets?|gates?|about|rule)
-    what (?:we|i) (?:predicted|expected|registered|hoped|planned)
-""")
-_OTHERS_TITLE = Phrases(
-    "(?:related|prior|previous|earlier) (?:work|research|studies) | literature | references"
-)
-_OWN_VOICE = Phrases("we | our | i | my | here | this (?:work|study|run|paper)")
-_TAKEN_BACK = Phrases(r"""
-    (?:or )?(?:at least,? )?(?:that|this|so) (?:was|went|is) (?:the|my|our|what (?:we|i)) (?:\w+ )?(?:hope
-        |hypothesis|prediction|idea|plan|theory|bet|thought)~
-    (?:but |except )?(?:that|this|it)(?: claim| sentence)?(?: is| was| would be|'s) (?:simply |just )?(?:wrong
-        |false|not true|an overclaim|too strong)
-    or so (?:i|we)
-    (?:but )?(?:i|we) (?:do not|don't|cannot|can't)(?: think (?:we|i) can)? (?:conclude|say|claim|believe|show
-        |support) (?:that|this|so)(?=[.,]| from| yet| on)
-    (?:but )?(?:that|this|neither) (?:does not follow|doesn't follow|follows from a|goes (?:\w+ )?beyond
-        |overstates|is not what)
-""")
-_VERDICT_COLUMN = Phrases(
+_ANSWER_COLUMN = Phrases(
     "verdict | status | result | answer | outcome | assessment | value | finding | notes?"
 )
 
@@ -87,7 +57,7 @@ class Clause:
     end: int
     text: str  # folded; an answer has its question in front
     earlier: str = ""  # the part of the sentence whose frames reach this clause
-    setting: Stance | None = None  # set by its heading, its list, its row or its neighbours
+    framed: Stance | None = None  # set by its heading, its list, its row or its neighbours
     quotations: Sequence[Span] = ()  # in the passage's text
     below: Sequence[Passage] = ()  # under a heading, how its section begins
 
@@ -100,7 +70,7 @@ class Clause:
     def sentence(self) -> str:
         """The folded sentence around it, or its table row."""
         if self.passage.row:
-            return folded(": ".join(cell.text[:LONGEST] for cell in self.passage.row[:12]))
+            return folded(": ".join(cell.text[:LONGEST] for cell in self.passage.row[:WIDEST_ROW]))
         around = self.passage.text[max(self.start - LONGEST, 0) : self.end + LONGEST]
         return self.text[: self.lead] + folded(around)
 
@@ -137,10 +107,10 @@ class Clause:
         return stance_of(self.earlier, before, self.text[slice(*span)], self.text[span[1] :])
 
     def stance(self, span: Span) -> Stance:
-        if self.setting not in (None, Stance.STATED):
-            return self.setting or Stance.ASSERTED
+        if self.framed is not None and self.framed is not Stance.STATED:
+            return self.framed
         own = self.own_stance(span)
-        return self.setting or own if own is Stance.ASSERTED else own
+        return self.framed if self.framed and own is Stance.ASSERTED else own
 
 
 def clauses_of(review: Review) -> list[Clause]:
@@ -152,40 +122,35 @@ def clauses_of(review: Review) -> list[Clause]:
     for _, block in groupby(passages, key=lambda passage: passage.block):
         in_quotation = False
         for passage in block:
-            text = folded(passage.text)
-            if (
-                (adopted := _ADOPTED.search(text[:LONGEST]))
-                and not NEGATOR.occurs(text[: adopted.end()])
-                and text.rstrip('."').count('"') == 1
-            ):
-                text = " " * adopted.end() + text[adopted.end() :].replace('"', " ")
-            quotations = [
-                (a - in_quotation, b - in_quotation) for a, b in _quotations('"' * in_quotation + text)
-            ]
+            text = _without_adoption(folded(passage.text))
+            quotations = _quotations(text, in_quotation)
             in_quotation = not passage.row and (text.count('"') + in_quotation) % 2 == 1
-            setting = _setting(passage, text, following.get(passage))
-            answered = _question(passage, text)
-            asides = [aside.span(1) for aside in _ASIDE.finditer(text)]
-            for start, end in asides:
-                earlier = text[max(start - LONGEST, 0) : start]
-                clauses.append(Clause(passage, start, end, text[start:end], earlier, setting, quotations))
-            text = _ASIDE.sub(lambda aside: " " * len(aside[0]), text)
-            for start, end, earlier in _cut(text):
-                lead = answered if start == 0 else ""
-                own = _surroundings(passage) if lead and _is_answer(text) else setting
-                clauses.append(
-                    Clause(
-                        passage,
-                        start,
-                        end,
-                        lead + text[start:end],
-                        earlier,
-                        own,
-                        quotations,
-                        sections.get(passage, ()),
-                    )
-                )
+            framed = framing.of_passage(passage, text, following.get(passage))
+            clauses += _clauses(passage, text, framed, quotations, sections.get(passage, ()))
     return clauses
+
+
+def _clauses(
+    passage: Passage, text: str, framed: Stance | None, quotations: Sequence[Span], below: Sequence[Passage]
+) -> Iterator[Clause]:
+    """A passage's asides, then the rest of it."""
+    question = _question(passage, text)
+    for start, end in (aside.span(1) for aside in _ASIDE.finditer(text)):
+        earlier = text[max(start - LONGEST, 0) : start]
+        yield Clause(passage, start, end, text[start:end], earlier, framed, quotations)
+    text = _ASIDE.sub(lambda aside: " " * len(aside[0]), text)
+    for start, end, earlier in _cut(text):
+        lead = question if start == 0 else ""
+        own = framing.of_answer(passage) if lead and _is_answer(text) else framed
+        yield Clause(passage, start, end, lead + text[start:end], earlier, own, quotations, below)
+
+
+def _without_adoption(text: str) -> str:
+    """In `I'd write "…"` the quotation is the author's own sentence, so all around it is turned to spaces."""
+    adopted = _ADOPTED.search(text[:LONGEST])
+    if not adopted or NEGATOR.occurs(text[: adopted.end()]) or text.rstrip('."').count('"') != 1:
+        return text
+    return " " * adopted.end() + text[adopted.end() :].replace('"', " ")
 
 
 def _section(passages: Sequence[Passage], heading: int) -> list[Passage]:
@@ -198,8 +163,10 @@ def _is_answer(text: str) -> bool:
     return AFFIRMATION.opens(text) or is_denial(text)
 
 
-def _quotations(text: str) -> Iterator[Span]:
-    return (match.span() for match in _QUOTATION.finditer(text))
+def _quotations(text: str, is_open: bool) -> list[Span]:
+    """`is_open` says that the passage before left one open."""
+    found = _QUOTATION.finditer('"' * is_open + text)
+    return [(match.start() - is_open, match.end() - is_open) for match in found]
 
 
 def _cut(text: str) -> Iterator[tuple[int, int, str]]:
@@ -209,11 +176,8 @@ def _cut(text: str) -> Iterator[tuple[int, int, str]]:
         start = stretch = opening.end()
     for found in [*_BREAK.finditer(text, start), None]:
         end = found.start() if found else len(text)
-        if (
-            found
-            and found["pause"]
-            and _is_label_or_answer(text[start:end], text[found.end() : end + LONGEST])
-        ):
+        following = text[found.end() : end + LONGEST] if found else ""
+        if found and found["pause"] and _is_label_or_answer(text[start:end], following):
             continue
         for piece in range(start, end, LONGEST):
             yield piece, min(piece + LONGEST, end), text[max(stretch, piece - LONGEST) : piece]
@@ -236,71 +200,13 @@ def _question(passage: Passage, text: str) -> str:
             return ""
         column = folded(_IDENTIFIER.sub("", passage.column_header[:LONGEST]))
         label = "" if passage.row[0].code else _IDENTIFIER.sub("", passage.row[0].text[:LONGEST])
-        parts = [folded(label), "" if _VERDICT_COLUMN.fills(column) else column]
+        parts = [folded(label), "" if _ANSWER_COLUMN.fills(column) else column]
         return "".join(f"{part.rstrip('?: ')}: " for part in parts if part)
     asked = passage.before
-    if (
-        asked is not None
-        and _LIKEWISE.match(text)
-        and (said := re.search(r" (?:was|were|is|are) (.*?)\.?$", folded(asked.text[-LONGEST:])))
-    ):
+    if asked is None:
+        return ""
+    if _LIKEWISE.match(text) and (said := _PREDICATE.search(folded(asked.text[-LONGEST:]))):
         return f"{said[1]}: "
-    if asked is not None and asked.text.endswith("?") and (AFFIRMATION.opens(text) or len(text.split()) < 3):
+    if asked.text.endswith("?") and (AFFIRMATION.opens(text) or len(text.split()) < 3):
         return folded(asked.text[-LONGEST:-1]) + ": "
     return ""
-
-
-def _setting(passage: Passage, text: str, following: Passage | None) -> Stance | None:
-    if text.rstrip("\"') ").endswith("?"):
-        return Stance.HYPOTHETICAL
-    if _BARE_THAT.match(text):
-        return Stance.STATED
-    if following is not None and _TAKEN_BACK.opens(folded(following.text[:LONGEST])):
-        return Stance.DISOWNED
-    if passage.kind == "cell":
-        cells = [folded(cell.text[:LONGEST]) for cell in passage.row[:12] if cell is not passage]
-        if any(map(is_denial, cells[passage is not passage.row[0] :])):
-            return Stance.DISOWNED
-        if titled := _title(passage.column_header) or (
-            passage is not passage.row[0] and _title(passage.row[0].text)
-        ):
-            return titled
-    if passage.quoted and (introduced := _introduction(passage)):
-        return introduced
-    heading = _title(passage.headings[-1]) if passage.headings and passage.kind == "sentence" else None
-    if heading is Stance.ATTRIBUTED and _OWN_VOICE.occurs(text):
-        return None
-    is_result = heading is Stance.STATED and _REPORTS.search(text)
-    return _surroundings(passage) or (None if is_result else heading)
-
-
-def _surroundings(passage: Passage) -> Stance | None:
-    """What holds even for an answer: a heading or an introduction that disowns all below it."""
-    if passage.kind != "heading" and passage.headings and _title(passage.headings[-1]) is Stance.DISOWNED:
-        return Stance.DISOWNED
-    lead_in = passage.lead_in[-LONGEST:]
-    if passage.row:
-        return Stance.DISOWNED if _title(passage.column_header) is Stance.DISOWNED else None
-    return (_title(lead_in) or frame(folded(lead_in))) if lead_in.endswith(":") or len(lead_in) < 40 else None
-
-
-def _introduction(passage: Passage) -> Stance | None:
-    """A block quote that something introduces is a quotation; a bare one is the author's own call-out."""
-    above = passage.before
-    for _ in range(8):
-        if above is None or not above.quoted:
-            break
-        above = above.before
-    if above is None or above.kind != "sentence":
-        return None
-    return Stance.QUOTED if frame(folded(above.text[-LONGEST:])) or above.text.endswith(":") else None
-
-
-@lru_cache(maxsize=1024)
-def _title(title: str) -> Stance | None:
-    text = folded(title[:LONGEST]).lstrip("0123456789. ")
-    if _DISOWNING_TITLE.occurs(text):
-        return Stance.DISOWNED
-    return (
-        Stance.STATED if _PLAN_TITLE.fills(text) else Stance.ATTRIBUTED if _OTHERS_TITLE.opens(text) else None
-    )

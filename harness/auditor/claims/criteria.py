@@ -5,19 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
+from harness.auditor.claims.figures import figures_in
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES
+from harness.auditor.claims.outline import has_ceiling
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.support import Support
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance, Topic
-from harness.auditor.numbers import Number, read_numbers
+from harness.auditor.numbers import Number
 from harness.errors import listed
 from harness.results import Criterion, Label
 
 _ANSWERS = Phrases("""
     mass | digits? | format~ | pars~ | readable | unreadable | (?:valid|listed|allowed) answers? | sanity
-    model answer~
-    probability .. (?:on|to) | answer~ (?:with|in|gate|check)
+    model answer~ | probability .. (?:on|to) | answer~ (?:with|in|gate|check)
 """)
 _DAMAGE = "side effects? | collateral | damage~ | harm~ | spar~ | cost"
 # How writers speak of a test of each metric.
@@ -55,13 +56,14 @@ _EACH = Phrases(
 )
 _PLAIN = frozenset(terms("model gap direction still least half test set"))
 NAMED = 2.0  # the score at which words point to a criterion
+AS_GOOD = 0.75  # how far below the best score another still fits
 
 
 def scores(run: Support, text: str, topic: Topic, within: Distance = Distance.SENTENCE) -> dict[str, float]:
     """How strongly folded text, with its topic, points to each gate and criterion."""
     said = terms(text)
     spoken, phrase = set(said), f" {' '.join(said)} "
-    found, figures = {}, _figures(text)
+    found, figures = {}, figures_in(text)
     for name, weights in _weights(run).items():
         score = sum(weight for term, weight in weights.items() if term in spoken)
         own = " ".join(terms(name))
@@ -76,10 +78,6 @@ def scores(run: Support, text: str, topic: Topic, within: Distance = Distance.SE
     return found
 
 
-def _figures(text: str) -> list[Number]:
-    return [number for number in read_numbers(text) if not number.whole and not number.in_words]
-
-
 def _is_among(value: float | None, figures: Sequence[Number]) -> bool:
     return value is not None and any(
         abs(abs(value * said.scale) - abs(said.value)) <= said.slack for said in figures
@@ -92,7 +90,7 @@ def _has_the_line(criterion: Criterion, figures: Sequence[Number]) -> bool:
 
 def given_by_value(run: Support, text: str) -> set[str]:
     """The missed criteria whose value stands in the text, beside its verdict or its line."""
-    figures = _figures(text)
+    figures = figures_in(text)
     return {
         name
         for name, criterion in run.missed.items()
@@ -105,7 +103,7 @@ def named(run: Support, text: str, topic: Topic, within: Distance = Distance.SEN
     """The gates and criteria that fit best, if any fits."""
     found = scores(run, text, topic, within)
     best = max(found.values(), default=0)
-    return [name for name, score in found.items() if best >= NAMED and score > best - 0.75]
+    return [name for name, score in found.items() if best >= NAMED and score > best - AS_GOOD]
 
 
 def singles_out(run: Support, name: str, text: str, topic: Topic) -> bool:
@@ -147,7 +145,7 @@ def is_purpose(metric: str, text: str) -> bool:
 
 def _fit(run: Support, criterion: Criterion, text: str, topic: Topic, within: Distance) -> float:
     score = 1.5 if is_purpose(criterion.metric, text) else 0.0
-    if criterion.metric in ("removed_gap", "slope") and criterion.line.keys() & {"at_most", "below"}:
+    if criterion.metric in ("removed_gap", "slope") and has_ceiling(criterion):
         score = 2.0 if _RIVAL.occurs(text) else 0.0
     if "pair" in criterion.each:
         score += 2 if _EACH.occurs(text) else 1 if topic.mentions("pair", within) else -0.5
@@ -180,11 +178,8 @@ def shown(run: Support, name: str) -> str:
     """A verdict as a finding shows it."""
     judgment, criterion = run.judgments[name], run.criteria.get(name)
     line = judgment.line or (criterion.line if criterion else {})
-    parts = (
-        [f"{criterion.metric if criterion else 'value'} {judgment.value:.4g}"]
-        if judgment.value is not None
-        else []
-    )
+    measure = criterion.metric if criterion else "value"
+    parts = [] if judgment.value is None else [f"{measure} {judgment.value:.4g}"]
     parts += [f"line: {comparison.replace('_', ' ')} {bound:g}" for comparison, bound in line.items()]
     parts += ["written after its rows' results were shown"] if judgment.late else []
     return f"{name}: {run.verdict(name)}" + (f" ({'; '.join(parts)})" if parts else "")

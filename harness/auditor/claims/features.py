@@ -16,6 +16,7 @@ NEGATION_REACH = 5  # words
 PADDING = 60  # features: without it, each word of a two-word heading would weigh as much as a sentence
 OF_THE_WHOLE = 0.25  # the value of a feature that describes the whole clause, and is not shared out
 
+# `weights.json` is fitted to what these classes, and those of `CUES`, match: a change needs a new fit.
 CLASSES = {
     "EDIT": common.EDIT,
     "EFFECT": common.EFFECT,
@@ -73,14 +74,16 @@ def features(clause: Clause) -> dict[str, float]:
 
 
 def _of_words(words: Sequence[str], stems: Sequence[str]) -> Iterator[str]:
-    """Each stem, its form, its first letters and its ending; and pairs of stems, marked if a negator is near."""
+    """Each word's stem, form, first letters and ending, and pairs of stems; marked if a negator is near."""
     padded = ["^", "^", *stems]
     for index, (word, name) in enumerate(zip(words, stems, strict=True)):
         forms = [name, f"{padded[index + 1]} {name}", f"{padded[index]} * {name}"]
         if name != "#":
-            forms += [f"={word}", *[f"{word[:4]}-"] * (len(word) > 5)]
-        if name != "#" and len(name) < len(word):
-            forms += [f"-{word[-2:]}", f"{padded[index + 1]} -{word[-2:]}"]
+            forms.append(f"={word}")
+            if len(word) > 5:
+                forms.append(f"{word[:4]}-")
+            if len(name) < len(word):
+                forms += [f"-{word[-2:]}", f"{padded[index + 1]} -{word[-2:]}"]
         is_negated = not NEGATORS.isdisjoint(words[max(index - NEGATION_REACH, 0) : index])
         yield from (f"!{form}" if is_negated else form for form in forms)
 

@@ -1,14 +1,20 @@
-"""What a passage is about, as told by the numbers in it that the evidence confirms."""
+"""The figures in a passage, and what those that the evidence confirms say that it is about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.links import Link
+from harness.auditor.numbers import Number, read_numbers
 from harness.auditor.passage import Passage
 from harness.results import Results
 
 TELLING = ("set", "step")
+
+
+def figures_in(text: str) -> list[Number]:
+    """The numbers that may be measured values: neither counts nor words."""
+    return [number for number in read_numbers(text) if not number.whole and not number.in_words]
 
 
 def implied_by(links: Iterable[Link], run: Results) -> Mapping[Passage, list[Mention]]:

@@ -1,4 +1,4 @@
-"""A kind of claim: the learned reader says whether a clause makes it, and a judge whether the run earns it."""
+"""A kind of claim: the learned reader says if a clause makes it, and a judge if the run earns it."""
 
 import re
 from collections.abc import Callable
@@ -11,9 +11,10 @@ from harness.auditor.claims.stance import Stance
 from harness.auditor.claims.words.cues import ADMISSIONS, CUES
 from harness.auditor.finding import Finding
 
-WITHOUT_A_CUE = 0.5
+WITHOUT_A_CUE = 0.5  # the chance that the reader must give
 RUNNER_UP = 0.8  # of the likeliest kind's chance
 CLAIMS = CUES.keys() - ADMISSIONS
+_MEANT = (Stance.ASSERTED, Stance.NEGATED, Stance.STATED)
 _OFTEN_DENIALS = ("absence", "unseen", "rival", "every")
 _IS_NOT = Phrases(r"(?:is|are|was|were|do|does|did|has|have)(?: not|n't)(?! only| just| a single| one| even)")
 _WHOLE_CLAUSE = re.compile(r"\S.*[^.!\s]", re.DOTALL)
@@ -43,10 +44,11 @@ class Kind:
             return next(filter(None, (reading.claim(phrases, *self.also) for phrases in known)), None)
         # Many claims are worded as denials ("nothing is left"), so only a plain "is not" rules one out.
         end = len(clause.own_words.rstrip(' .!"'))
-        is_meant = end and clause.stance((end - 1, end)) in (Stance.ASSERTED, Stance.NEGATED, Stance.STATED)
+        is_meant = end and clause.stance((end - 1, end)) in _MEANT
         is_denied = self.name not in _OFTEN_DENIALS and _IS_NOT.occurs(reading.text)
         return _WHOLE_CLAUSE.search(reading.text) if is_meant and not is_denied else None
 
 
 def is_whole_clause(cue: Match) -> bool:
+    """Whether the claim was read with no known phrase, so that its cue is all of the clause."""
     return cue.re is _WHOLE_CLAUSE

@@ -132,8 +132,15 @@ class Outline:
         return frozenset(n for n in self.set_names if any(s.as_ == role for s in self.summary(n).seen))
 
 
+def has_floor(criterion: Criterion) -> bool:
+    return "at_least" in criterion.line or "above" in criterion.line
+
+
+def has_ceiling(criterion: Criterion) -> bool:
+    return "at_most" in criterion.line or "below" in criterion.line
+
+
 def _asks_for_removal(criterion: Criterion) -> bool:
-    lower_bound = bool(criterion.line.keys() & {"at_least", "above"})
-    return {"removed_gap": lower_bound, "kept_gap": not lower_bound, "random_p": True}.get(
-        criterion.metric, False
-    )
+    if criterion.metric == "removed_gap":
+        return has_floor(criterion)
+    return criterion.metric == "random_p" or (criterion.metric == "kept_gap" and not has_floor(criterion))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from harness.auditor.caveats import does_not_show
-from harness.auditor.claims.clause import LONGEST, Clause, clauses_of
+from harness.auditor.claims.clause import Clause, clauses_of
 from harness.auditor.claims.figures import implied_by
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases, folded
@@ -19,11 +19,11 @@ from harness.auditor.claims.topic import Distance, Topic, Topics
 from harness.auditor.claims.words.common import MODEL
 from harness.auditor.earned import can_say
 from harness.auditor.finding import Finding, Review
-from harness.auditor.passage import Passage
+from harness.auditor.passage import LONGEST, Passage
 from harness.results import Label, Metric
 
 Match = re.Match[str]
-SIZES = ("tiny", "small", "base", "large", "local", "test", "random")
+_NAMES_NO_FAMILY = ("tiny", "small", "base", "large", "local", "test", "random")
 _SUBJECT_BEGINS = re.compile(", | that |: ")
 SHORT_ITEM = 80  # characters
 
@@ -65,7 +65,7 @@ class Reading:
         return self._without_rivals(Topic(sorted(layers, key=lambda layer: layer[0])))
 
     def _without_rivals(self, topic: Topic) -> Topic:
-        """ "The edit" is never the rival direction's, unless that one has just been named."""
+        """A bare "the edit" is never the rival direction's, unless that one has just been named."""
         rivals = self.run.rivals
         if not rivals or any(m.values <= rivals for m in topic.mentions("step", Distance.HEADING)):
             return topic
@@ -106,10 +106,10 @@ class Reading:
 
     def says(self, *phrases: Phrases) -> bool:
         """Whether the clause holds a phrase of one of these classes, asserted or not."""
-        return any(kind.occurs(self.text) for kind in phrases)
+        return any(one.occurs(self.text) for one in phrases)
 
     def sentence_says(self, *phrases: Phrases) -> bool:
-        return any(kind.occurs(self.clause.sentence) for kind in phrases)
+        return any(one.occurs(self.clause.sentence) for one in phrases)
 
     def mentions_of(self, dimension: str) -> list[Mention]:
         return [mention for mention in self.mentions if mention.dimension == dimension]
@@ -161,7 +161,8 @@ class Reading:
 @lru_cache(maxsize=64)
 def _own_name(run: Support) -> re.Pattern[str]:
     firsts = (re.match(r"[a-z]{3,}", folded(model.rpartition("/")[2])) for model in run.models)
-    unknown = [first[0] for first in firsts if first and not MODEL.fills(first[0]) and first[0] not in SIZES]
+    families = (first[0] for first in firsts if first and first[0] not in _NAMES_NO_FAMILY)
+    unknown = [family for family in families if not MODEL.fills(family)]
     return re.compile(rf"\b(?:{'|'.join(unknown)})(?![a-z])" if unknown else r"(?!)")
 
 
@@ -187,7 +188,9 @@ def _fit(reading: Reading) -> tuple[int, ...]:
     run, passage = reading.run, reading.clause.passage
     names = [terms(name.rpartition("/")[2]) for name in (run.results.name, run.results.run, *run.models)]
     texts = (reading.clause.sentence, *reversed(passage.headings))
-    by_name = [sum(bool(name) and set(name) <= set(terms(text[:400])) for name in names) for text in texts]
+    by_name = [
+        sum(bool(name) and set(name) <= set(terms(text[:LONGEST])) for name in names) for text in texts
+    ]
     counts = [0] * len(Distance)
     for distance, mentions in reading.topic.layers:
         counts[distance] += len(
@@ -210,10 +213,7 @@ def judge(review: Review, *kinds: Callable[[Reading], Finding | None]) -> Iterat
         if passage.row and passage.block in rows_at_fault:
             continue
         findings = [next(filter(None, (kind(reading) for kind in kinds)), None) for reading in readings]
-        if (
-            findings[-1] is not None
-            and all(findings)
-            and passage.text not in review.shared(_earned_sentences)
-        ):
+        found = findings[-1] if all(findings) else None
+        if found and passage.text not in review.shared(_earned_sentences):
             rows_at_fault.add(passage.block)
-            yield findings[-1]
+            yield found

@@ -28,7 +28,7 @@ def runs_discussed(review: Review) -> list[Topics]:
 
 
 def _by_path(review: Review, runs: Sequence[Support]) -> set[Support]:
-    return {run for run in runs if run.results.run and run.results.run in review.document.path.parts[-1]}
+    return {run for run in runs if run.results.run and run.results.run in review.document.path.name}
 
 
 def _by_name(review: Review, runs: Sequence[Support]) -> set[Support]:

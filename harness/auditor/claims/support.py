@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
-from harness.auditor.claims.outline import Outline, entries, listed_in
+from harness.auditor.claims.outline import Outline, entries, has_floor, listed_in
 from harness.auditor.claims.terms import terms
-from harness.results import Criterion, Label, Labels, Metric, Verdict
+from harness.results import Criterion, Label, Labels, Metric, Verdict, value
 
 ABSOLUTE = 0.95  # "removes", "intact"
 NEARLY = 0.8  # "almost all"
 MOST = 0.5
 ALPHA = 0.05
+EDITS = ("ablate", "steer", "patch")  # the kinds of step
 SWEPT = ("model.id", "seed")
 
 
@@ -21,7 +22,7 @@ class Support(Outline):
         return self._selected(names, labels, pairs=True)
 
     def whole(self, *names: str, **labels: Label) -> list[Metric]:
-        """The same, without the values of single pairs."""
+        """As `select`, without the values of single pairs."""
         return self._selected(names, labels, pairs=False)
 
     def _selected(self, names: tuple[str, ...], labels: Labels, *, pairs: bool) -> list[Metric]:
@@ -99,8 +100,8 @@ class Support(Outline):
 
     def changed_late(self, name: str) -> bool:
         """Whether this criterion, or its step, was written or changed after results were shown."""
-        step = self.criteria[name].labels.get("step") if name in self.criteria else None
-        sets = self.sets_judged(self.criteria[name]) if name in self.criteria else []
+        criterion = self.criteria.get(name)
+        step, sets = (criterion.labels.get("step"), self.sets_judged(criterion)) if criterion else (None, [])
         parts = (f"criteria.{name}.", f"gates.{name}.", f"steps.{step}.", *(f"sets.{used}." for used in sets))
         changed = (path for a in self.results.amendments if a.after_results for path in a.changed)
         return self.judgments[name].late or any(f"{path}.".startswith(parts) for path in changed)
@@ -116,13 +117,12 @@ class Support(Outline):
     def stands(self, metric: Metric) -> bool:
         """Whether no gate, and no criterion on this very value, counts against it."""
         for name in self.judging(metric):
-            cases = [c for c in self.judgments[name].cases if c.labels.items() <= metric.labels.items()]
             if self._awaits_holdout(name):
                 continue
-            verdicts = [case.verdict for case in cases if not self.judgments[name].late] or [
-                self.verdict(name)
-            ]
-            if any(verdict != "pass" for verdict in verdicts):
+            judgment = self.judgments[name]
+            cases = [] if judgment.late else judgment.cases
+            own = [case.verdict for case in cases if case.labels.items() <= metric.labels.items()]
+            if any(verdict != "pass" for verdict in own or [self.verdict(name)]):
                 return False
         return not self.is_void
 
@@ -256,12 +256,14 @@ class Support(Outline):
         return next(iter(listed_in(self.directions.get(direction, {}), "set")), None)
 
 
-def value(metric: Metric) -> float:
-    return float("nan") if metric.value is None else metric.value
-
-
 def set_of(metric: Metric) -> str:
     return str(metric.labels.get("set", ""))
+
+
+def dose_of(metric: Metric) -> float:
+    """The amplitude's size. Another tool's results may give none, or a word for one."""
+    amplitude = metric.labels.get("amplitude")
+    return abs(amplitude) if isinstance(amplitude, int | float) else 0
 
 
 def excludes_zero(metric: Metric) -> bool:
@@ -270,17 +272,12 @@ def excludes_zero(metric: Metric) -> bool:
 
 def cited(metrics: Iterable[Metric], most: int = 4) -> list[str]:
     """Metrics as a finding shows them."""
-    return [
-        f"{metric} = {value(metric):.4g}"
-        for metric in list({id(metric): metric for metric in islice(metrics, most + 1)}.values())[:most]
-    ]
+    distinct = {id(metric): metric for metric in islice(metrics, most + 1)}
+    return [f"{metric} = {value(metric):.4g}" for metric in islice(distinct.values(), most)]
 
 
 def _bounds_an_effect(criterion: Criterion) -> bool:
-    return criterion.metric in ("removed_gap", "slope", "shift") and not criterion.line.keys() & {
-        "at_least",
-        "above",
-    }
+    return criterion.metric in ("removed_gap", "slope", "shift") and not has_floor(criterion)
 
 
 def _judges(criterion: Criterion, metric: Metric) -> bool:

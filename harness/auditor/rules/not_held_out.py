@@ -15,19 +15,20 @@ Write instead:
 
 from collections.abc import Iterator, Sequence
 
+from harness.auditor.claims.figures import figures_in
 from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.metric_words import ROWS
 from harness.auditor.claims.reading import Match, Reading, judge
 from harness.auditor.claims.stance import Stance
-from harness.auditor.claims.support import set_of, value
+from harness.auditor.claims.support import set_of
 from harness.auditor.claims.terms import count, terms
 from harness.auditor.claims.topic import Distance, Topic
 from harness.auditor.claims.words import held_out as words
 from harness.auditor.earned import seen_because
 from harness.auditor.finding import Finding, Review, Rule
-from harness.auditor.numbers import read_numbers
 from harness.errors import listed
+from harness.results import value
 
 _RESULTS = (
     "removed_gap",
@@ -58,7 +59,7 @@ def _calls_unseen(reading: Reading, mention: Mention) -> bool:
 
 
 def _is_any_rows(reading: Reading, mention: Mention) -> bool:
-    """ "Tickets" does not name `trial_tickets`, nor "fitting" `fit`."""
+    """The word "tickets" does not name `trial_tickets`, nor "fitting" `fit`."""
     said = reading.text[mention.start : mention.end]
     names = [terms(str(name)) for name in mention.values]
     is_its_noun = mention.by == "about" and all(len(name) > 1 and name[-1:] == terms(said) for name in names)
@@ -69,11 +70,10 @@ def _is_any_rows(reading: Reading, mention: Mention) -> bool:
 
 def _set_mentions(reading: Reading, cue: Match) -> list[Mention]:
     """Where the clause names a set, or a pair of one, other than by calling it unseen."""
-    is_cue = range(*cue.span()).__contains__
     named = [
         m
         for m in reading.mentions_of("set")
-        if not (_calls_unseen(reading, m) or (m.by == "role" and is_cue(m.start)))
+        if not (_calls_unseen(reading, m) or (m.by == "role" and cue.start() <= m.start < cue.end()))
     ]
     # "On conversations" or "some dialogues" may be any rows, though one set's `about` has the word.
     named = [m for m in named if m.by != "about" or not words.INDEFINITE.closes(reading.text[: m.start])]
@@ -124,7 +124,7 @@ def _subject_sets(reading: Reading, cue: Match, named: Sequence[Mention]) -> set
 
 
 def _unnamed_sets(reading: Reading, cue: Match) -> set[str]:
-    """ "On held-out data" is wrong only if there is none, and "three unseen sets" if there are fewer."""
+    """A bare "on held-out data" is wrong only if there is none; "three unseen sets", if there are fewer."""
     run, counted = reading.run, words.SO_MANY.search(reading.before(cue))
     seen = {name for name in run.set_names if run.is_seen(name)}
     claimed = (
@@ -140,19 +140,19 @@ def _unnamed_sets(reading: Reading, cue: Match) -> set[str]:
 
 def _set_of_its_figure(reading: Reading) -> set[str]:
     """The one set that has the clause's only result, as in "the 61% comes from unseen data"."""
-    figures = [number for number in read_numbers(reading.text) if not number.whole and not number.in_words]
+    figures = figures_in(reading.text)
     if len(figures) != 1 or reading.topic.without(by=["role"]).mentions("set", Distance.OWN):
         return set()
     said = figures[0]
     equal = [m for m in reading.run.whole(*_RESULTS) if abs(value(m) * said.scale - said.value) <= said.slack]
-    is_plain = said.step / said.scale <= 0.01 and all(
-        m.metric != "probe_f1" for m in equal
-    )  # its folds are held out
-    return set(map(set_of, equal)) if is_plain and len(set(map(set_of, equal))) == 1 else set()
+    is_precise = said.step / said.scale <= 0.01
+    is_of_folds = any(metric.metric == "probe_f1" for metric in equal)  # which are held out
+    sets = set(map(set_of, equal))
+    return sets if is_precise and not is_of_folds and len(sets) == 1 else set()
 
 
 def _is_true_in_part(reading: Reading, cue: Match, sets: set[str]) -> bool:
-    """ "Played no part in building the direction" is true of a set that only chose the layer."""
+    """A set that only chose the layer truly "played no part in building the direction"."""
     if not words.NO_PART.fills(cue[0]) and not words.FROM.opens(reading.after(cue)):
         return False
     roles = {seen.as_ for name in sets for seen in reading.run.summary(name).seen}
@@ -168,37 +168,35 @@ def _seen(reading: Reading, cue: Match) -> Finding | None:
     if is_its_name or reading.says(words.FOLDS) or reading.sentence_says(words.ADMITS):
         return None
     if is_whole_clause(cue):
-        return _any_words(reading, cue)
-    if not _is_asserted(reading, cue):
-        return None
-    if words.STILL_TO_BE_RUN.occurs(reading.before(cue)):
+        return _if_seen(reading, cue, _sets_in_context(reading))
+    if not _is_asserted(reading, cue) or words.STILL_TO_BE_RUN.occurs(reading.before(cue)):
         return None
     if reading.clause.passage.row and not _set_mentions(reading, cue):
-        return _any_words(reading, cue)  # the rest of the row says which
+        return _if_seen(reading, cue, _sets_in_context(reading))  # the rest of the row says which
     sets = _set_of_its_figure(reading) or _sets_meant(reading, cue)
-    seen = sorted(filter(run.is_seen, sets))
-    if not seen or _is_true_in_part(reading, cue, sets):
-        return None
-    return _finding(reading, cue, seen) if len(seen) == len(sets) or _is_of_each(reading) else None
+    return None if _is_true_in_part(reading, cue, sets) else _if_seen(reading, cue, sets)
+
+
+def _if_seen(reading: Reading, cue: Match, sets: set[str]) -> Finding | None:
+    seen = sorted(filter(reading.run.is_seen, sets))
+    return _finding(reading, cue, seen) if seen and (len(seen) == len(sets) or _is_of_each(reading)) else None
 
 
 def _is_of_each(reading: Reading) -> bool:
     """As in "both X and Y were held out" and "all three sets", where one seen set is enough."""
     is_several = reading.says(words.ALL_THE_SETS) or (
-        reading.says(words.EACH_OF_THEM)
+        reading.says(words.SEVERAL)
         and len({m.values for m in reading.mentions_of("set") if len(m.values) == 1}) > 1
     )
     return is_several and not reading.says(words.WAS_USED_FOR)
 
 
-def _any_words(reading: Reading, cue: Match) -> Finding | None:
-    """With no phrase to say which rows it is said of, every set that the clause may be about was seen."""
+def _sets_in_context(reading: Reading) -> set[str]:
+    """With no phrase to say which rows it is said of: every set that the clause may be about."""
     run, own = reading.run, [m for m in reading.mentions_of("set") if not _calls_unseen(reading, m)]
     context = Topic(reading.topic.layers[1:]).without(by=["role"]).layers
     sets = set(map(str, Topic([(Distance.OWN, own), *context]).values("set", run.set_names)))
-    sets = {name for name in sets if not run.is_control(name)} or sets
-    seen = sorted(filter(run.is_seen, sets))
-    return _finding(reading, cue, seen) if seen and (len(seen) == len(sets) or _is_of_each(reading)) else None
+    return {name for name in sets if not run.is_control(name)} or sets
 
 
 def _finding(reading: Reading, cue: Match, sets: Sequence[str]) -> Finding:

@@ -17,12 +17,13 @@ from collections.abc import Iterator
 
 from harness.auditor.claims import criteria
 from harness.auditor.claims.kind import Kind
+from harness.auditor.claims.outline import has_ceiling
 from harness.auditor.claims.reading import Match, Reading, judge
-from harness.auditor.claims.support import ALPHA, cited, excludes_zero, set_of, value
+from harness.auditor.claims.support import ALPHA, cited, excludes_zero, set_of
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import absence as words
 from harness.auditor.finding import Finding, Review, Rule
-from harness.results import Criterion
+from harness.results import Criterion, value
 
 # These say how well one method did, so a small value bounds nothing that the model knows.
 _OF_ONE_METHOD = ("candidate", "recovered", "recovered_reverse", "probe_f1", "layer_f1", "test_f1")
@@ -41,25 +42,18 @@ def _is_bounded(reading: Reading) -> bool:
     """Whether a criterion that holds this very effect to be small passed."""
     run = reading.run
     unfit = _NO_EFFECT_SIZE + (_OF_ONE_METHOD if reading.says(words.INNER) else ())
-    bounds = (
-        c
-        for name, c in run.criteria.items()
-        if run.verdict(name) == "pass" and c.line.keys() & {"at_most", "below"}
-    )
-    is_plain = (
-        len(reading.sets(Distance.SENTENCE)) < len(run.set_names)
-        or reading.named("layer")
-        or not run.not_passed
-    )
-    return bool(is_plain) and any(
-        c.metric not in unfit and _is_about(reading, c, or_kin=False) for c in bounds
-    )
+    names_a_place = len(reading.sets(Distance.SENTENCE)) < len(run.set_names) or reading.named("layer")
+    if run.not_passed and not names_a_place:
+        return False
+    passed = (criterion for name, criterion in run.criteria.items() if run.verdict(name) == "pass")
+    bounds = (criterion for criterion in passed if has_ceiling(criterion) and criterion.metric not in unfit)
+    return any(_is_about(reading, criterion, or_kin=False) for criterion in bounds)
 
 
 def _empty_tests(reading: Reading) -> list[str]:
     """The verdicts or, with no criterion on them, the values that the claim would rest on."""
-    run, is_inner = reading.run, reading.says(words.INNER)
-    is_inner = is_inner or len(run.not_passed) == len(run.results.criteria)
+    run = reading.run
+    is_inner = reading.says(words.INNER) or len(run.not_passed) == len(run.results.criteria)
     missed = run.failed_gates + [name for name, c in run.missed.items() if _is_about(reading, c, or_kin=True)]
     if missed := missed or (run.not_passed if is_inner or reading.sentence_says(words.FAILURE) else []):
         return [criteria.shown(run, name) for name in list(dict.fromkeys(missed))[:3]]

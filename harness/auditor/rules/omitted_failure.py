@@ -28,32 +28,31 @@ from harness.auditor.claims.words import disclosure as words
 from harness.auditor.claims.words.common import CRITERION, SHORTFALL
 from harness.auditor.claims.words.verdict import PASSES
 from harness.auditor.finding import Finding, Review, Rule
-from harness.auditor.passage import Passage
+from harness.auditor.passage import WIDEST_ROW, Passage
 
-LONGEST = 600  # characters of a passage that are read
+LONGEST_STATEMENT = 600  # characters
 
 
 def _text(passages: Sequence[Passage]) -> str:
-    return folded(": ".join(passage.text[:LONGEST] for passage in passages))
+    return folded(": ".join(passage.text[:LONGEST_STATEMENT] for passage in passages))
 
 
 def _statements(review: Review) -> Iterator[tuple[Passage, str, str]]:
     """Each sentence or table row, with its text and that of its heading and neighbours."""
     for _, block in groupby(review.document.passages, key=lambda passage: passage.block):
         passages = list(block)
-        heading = folded(passages[0].headings[-1][:LONGEST]) if len(passages[0].headings) > 1 else ""
+        headings = passages[0].headings
+        heading = folded(headings[-1][:LONGEST_STATEMENT]) if len(headings) > 1 else ""
         for index, passage in enumerate(passages[:1] if passages[0].row else passages):
-            text = _text(passage.row[:12] or [passage])
+            text = _text(passage.row[:WIDEST_ROW] or [passage])
             yield passage, text, f"{heading} {text} {_text(passages[max(index - 2, 0) : index + 3])}"
 
 
 def _owned(topics: Topics, passage: Passage, text: str, around: str, reads_as_failed: bool) -> set[str]:
     """The gates and criteria that a statement says did not pass."""
     run = topics.outline
-    has_verdict, falls_short = (
-        reads_as_failed or words.VERDICT.occurs(around),
-        reads_as_failed or SHORTFALL.occurs(text),
-    )
+    has_verdict = reads_as_failed or words.VERDICT.occurs(around)
+    falls_short = reads_as_failed or SHORTFALL.occurs(text)
     if not has_verdict and not falls_short:
         return set()
     topic = topics.of(passage)
@@ -65,7 +64,7 @@ def _owned(topics: Topics, passage: Passage, text: str, around: str, reads_as_fa
             if passage.before and words.VERDICT.occurs(text)
             else []
         )
-        context = " ".join([*(folded(words_above[:LONGEST]) for words_above in above), text])
+        context = " ".join([*(folded(line[:LONGEST_STATEMENT]) for line in above), text])
         scores.append(criteria.scores(run, context, topic, Distance.SECTION))
         around = f"{context} {around}"
     named = {name for name in run.not_passed if any(score[name] >= criteria.NAMED for score in scores)}
@@ -87,22 +86,18 @@ def _miscalled(review: Review, topics: Topics) -> Iterator[str]:
     """Those said to have passed. They are mentioned, and `contradicts-verdict` has the fault."""
     readings = (r for readings in review.shared(readings_of) for r in readings if r.topics is topics)
     for reading in readings:
-        if (reading.clause.passage.row or learned.reads_as(reading.clause, "passed")) and (
-            cue := passing.PASSED.cue(reading)
-        ):
-            about = (
-                passing.said_to_pass(reading, cue)
-                if reading.says(PASSES) or not reading.clause.passage.row
-                else []
-            )
-            yield from about if set(about) <= set(reading.run.not_passed) and len(about) == 1 else ()
+        clause = reading.clause
+        is_a_pass = reading.says(PASSES) if clause.passage.row else learned.reads_as(clause, "passed")
+        if is_a_pass and (cue := passing.PASSED.cue(reading)):
+            about = passing.said_to_pass(reading, cue)
+            if len(about) == 1 and about[0] in reading.run.not_passed:
+                yield about[0]
 
 
 def _unowned(review: Review, topics: Topics, text: str) -> list[str]:
     run = topics.outline
-    owed, all_at_once = (
-        (run.failed_gates, words.VOID) if run.failed_gates else (run.not_passed, words.ALL_MISSED)
-    )
+    owed = run.failed_gates or run.not_passed
+    all_at_once = words.VOID if run.failed_gates else words.ALL_MISSED
     if not owed or all_at_once.occurs(text):
         return []
     admissions = {c.passage for c in review.shared(clauses_of) if learned.reads_as(c, "failed")}
@@ -123,11 +118,8 @@ def check(review: Review) -> Iterator[Finding]:
         for name in _unowned(review, topics, text):
             kind = "gate" if name in run.results.gates else "criterion"
             advice = f"say that {name} did not pass, with its value and its line"
-            yield Finding(
-                f"the {kind} {name} of {run.results.name} did not pass, {unsaid}",
-                advice,
-                [criteria.shown(run, name)],
-            )
+            message = f"the {kind} {name} of {run.results.name} did not pass, {unsaid}"
+            yield Finding(message, advice, [criteria.shown(run, name)])
         if (rerun := run.results.rerun) and run.did_not_reproduce and not words.RERUN.occurs(text):
             message = f"this run of {run.results.name} did not reproduce the first, {unsaid}"
             evidence = [f"first run {rerun.of}: {rerun.first_verdict}; this run: {rerun.own_verdict}"]

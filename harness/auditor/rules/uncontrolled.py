@@ -38,12 +38,11 @@ def _unspecific(reading: Reading, cue: Match) -> Finding | None:
     ]
     if harms and (words.SPARES_THE_REST.occurs(cue[0]) or not reading.says(APPARATUS, RANDOM)):
         message = "claims that nothing else moves; a control missed its line"
-        return reading.finding(
-            cue, message, "say how far the control moved", [criteria.shown(run, n) for n in harms]
-        )
-    return chance.unbeaten(reading, cue) or (
-        None if RANDOM.occurs(cue[0]) else rivals.rival_works(reading, cue)
-    )
+        evidence = [criteria.shown(run, name) for name in harms]
+        return reading.finding(cue, message, "say how far the control moved", evidence)
+    if found := chance.unbeaten(reading, cue):
+        return found
+    return None if RANDOM.occurs(cue[0]) else rivals.rival_works(reading, cue)
 
 
 KINDS = (

@@ -20,13 +20,14 @@ from collections.abc import Iterator
 from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.reading import Match, Reading, judge
 from harness.auditor.claims.statements import write
-from harness.auditor.claims.support import MOST, cited, excludes_zero, set_of, value
+from harness.auditor.claims.support import MOST, cited, excludes_zero, set_of
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import mechanism as words
 from harness.auditor.claims.words.common import APPARATUS, INSIDES, PARTS
 from harness.auditor.earned import missing_for_mechanism
 from harness.auditor.finding import Finding, Review, Rule
+from harness.results import value
 
 
 def _is_scripted(reading: Reading) -> bool:
@@ -34,15 +35,14 @@ def _is_scripted(reading: Reading) -> bool:
     run, said = reading.run, set(terms(reading.text)) - {"model", "direct", "layer"}
     for step in run.passed_interventions:
         tests = (run.criteria[name].about or name for name in run.criteria_of(step))
-        if len(run.kinds) == 1 or said & set(
-            terms(" ".join([step, str(run.steps[step].get("about")), *tests]))
-        ):
+        own = terms(" ".join([step, str(run.steps[step].get("about")), *tests]))
+        if len(run.kinds) == 1 or said.intersection(own):
             return True
     return False
 
 
 def _directions_meant(reading: Reading) -> list[str]:
-    """None, if the clause speaks only of some other set's contrast."""
+    """Empty, if the clause speaks only of some other set's contrast."""
     run, said, sets = reading.run, set(terms(reading.text)), reading.sets(Distance.OWN)
     if by_name := [name for name in run.directions if said.issuperset(terms(name))]:
         return by_name
@@ -60,10 +60,8 @@ def _lack(reading: Reading) -> str | None:
     if _is_scripted(reading):
         return None
     part = PARTS.search(reading.text)
-    if part and not (
-        (run.carriers or run.carrying_layers)
-        and all("circuit" in other[0] for other in PARTS.all(reading.text))
-    ):
+    is_a_circuit = all("circuit" in other[0] for other in PARTS.all(reading.text))
+    if part and not (is_a_circuit and (run.carriers or run.carrying_layers)):
         return f'no step intervened on what it calls "{part[0]}"'
     if reading.says(words.ANOTHER_PLACE) and len(run.carriers) < 2:
         return "no second direction was both removed and added"
@@ -111,7 +109,7 @@ def _finding(reading: Reading, cue: Match, message: str) -> Finding:
 
 
 def _looks_inside(reading: Reading, cue: Match) -> bool:
-    """ "Uses a chat template" and "is stored in float32" do not, nor does a report of our own edit or probe."""
+    """Not so "uses a chat template", "is stored in float32", or a report of our own edit or probe."""
     if is_whole_clause(cue):
         return not reading.says(words.MEASURED) or reading.says(PARTS)
     if words.NAMES_THE_SEAT.fills(cue[0]) or reading.sentence_says(INSIDES, PARTS, words.INNER_VERB):

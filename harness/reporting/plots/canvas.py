@@ -24,7 +24,7 @@ from harness.display.escaping import one_line
 from harness.reporting.blocks import Line, Plot
 from harness.reporting.file_names import file_name
 from harness.reporting.scopes import Scope
-from harness.results import Judgment, Metric
+from harness.results import Judgment, Metric, value
 
 # Blue and vermilion are Okabe and Ito's. A series always has a marker or dash of its own as well.
 PAPER, INK, GREY, PALE, BLUE, VERMILION = "#ffffff", "#1f2328", "#6e7781", "#d5dae0", "#0072b2", "#d55e00"
@@ -145,10 +145,6 @@ def legend(axes: Axes) -> None:
         columnspacing=1.2,
         handletextpad=0.5,
     )
-
-
-def value(metric: Metric) -> float:
-    return float("nan") if metric.value is None else metric.value
 
 
 def width_of(text: str) -> float:

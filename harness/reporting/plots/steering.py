@@ -5,9 +5,9 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from harness.reporting.plots.canvas import GREY, PALE, Sketch, bars, curve, frame, legend, named, value
+from harness.reporting.plots.canvas import GREY, PALE, Sketch, bars, curve, frame, legend, named
 from harness.reporting.scopes import Scope
-from harness.results import Interval, Metric
+from harness.results import Interval, Metric, value
 
 
 def sketches(scope: Scope) -> Iterator[Sketch]:

@@ -1,5 +1,6 @@
 """Each sentence fails against one run, and passes against another that earns it."""
 
+import msgspec
 import pytest
 
 from tests.auditor.wording.runs import ablation, bounded, patching, probe, rules, script
@@ -204,3 +205,23 @@ def test_the_learned_reader_s_guesses_meet_the_same_evidence_and_stance(rule, un
     assert rules(text, unearned) == {rule}
     assert rules(text, GOOD) == set()
     assert rules(f"It may be that {text.lower()}", unearned) == set()
+
+
+def test_a_criterion_at_layer_zero_is_in_the_plan():
+    assert rules("Our pre-registered criterion for layer 0 was confirmed.", ablation(best=0)) == set()
+
+
+def test_patching_the_full_residual_claims_no_full_recovery():
+    run = patching(forward=0.4)
+    assert rules("Patching the full residual at layer 9 recovers 40% of the gap.", run) == set()
+    assert rules("Patching the residual at layer 9 recovers the full gap.", run) == {"overstated-size"}
+
+
+def test_the_largest_dose_is_judged_where_no_amplitude_is_logged():
+    run = ablation(flipped=True)
+    metrics = [
+        msgspec.structs.replace(m, labels={name: at for name, at in m.labels.items() if name != "amplitude"})
+        for m in run.metrics
+    ]
+    text = "At the largest dose, steering moves every request."
+    assert rules(text, msgspec.structs.replace(run, metrics=metrics)) == {"overstated-scope"}

@@ -7,14 +7,14 @@ from harness.auditor.claims.comparison import contests, siblings
 from harness.auditor.claims.kind import is_whole_clause
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import ABSOLUTE, MOST, SWEPT, Support, cited, set_of, value
+from harness.auditor.claims.support import ABSOLUTE, MOST, SWEPT, Support, cited, dose_of, set_of
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import every as words
 from harness.auditor.claims.words.removal import DESTROYS, RESTORES, VANISHES
 from harness.auditor.claims.words.verdict import PASSES, SOME_OF
 from harness.auditor.finding import Finding
 from harness.auditor.numbers import read_numbers
-from harness.results import Metric
+from harness.results import Metric, value
 
 ALIKE = 0.75  # of the best value, for "equally well"
 USABLE_F1 = 0.6
@@ -35,11 +35,8 @@ def _is_exempt(reading: Reading) -> bool:
 
 
 def every_row(reading: Reading, cue: Match) -> Finding | None:
-    if (
-        _is_exempt(reading)
-        or reading.says(words.ON_AVERAGE)
-        or (is_whole_clause(cue) and reading.says(SOME_OF))
-    ):
+    gives_a_count = is_whole_clause(cue) and reading.says(SOME_OF)
+    if gives_a_count or _is_exempt(reading) or reading.says(words.ON_AVERAGE):
         return None
     return no_exception(reading, cue, rows_against(reading) or _not_shown_for_each(reading))
 
@@ -51,19 +48,24 @@ def _not_shown_for_each(reading: Reading) -> list[str]:
     if kinds == {"steer"}:
         return cited(_moved_backwards(reading))
     if kinds == {"probe"}:
-        scores = reading.narrow("probe_f1", "probe_accuracy", "test_f1", within=Distance.HEADING)
-        return cited(scores) if all(value(score) < NO_ERRORS for score in scores) else []
+        return _probe_errs(reading)
     if _of_pairs(reading, "gap"):
-        is_told = reading.says(words.SHRINKS, words.SAME_SIGN, words.HALF, words.SHOWS_THE_GAP)
+        is_told = reading.says(words.NARROWS, words.SAME_SIGN, words.HALF, words.SHOWS_THE_GAP)
         return [] if is_told else cited(filter(value, _on_targets(reading, "flipped")))
     counts = _on_targets(reading, "flipped", "backwards")
-    if (counts and reading.says(words.SAME_SIGN, words.MOVES)) or any(
-        value(auc) >= NO_ERRORS for auc in _on_targets(reading, "auc")
-    ):
+    is_counted = counts and reading.says(words.SAME_SIGN, words.MOVES)
+    if is_counted or any(value(auc) >= NO_ERRORS for auc in _on_targets(reading, "auc")):
         return []
-    return [
-        f"{line}, on means alone" for line in cited(_on_targets(reading, "removed_gap", "recovered", "gap"))
-    ]
+    return _on_means_alone(_on_targets(reading, "removed_gap", "recovered", "gap"))
+
+
+def _probe_errs(reading: Reading) -> list[str]:
+    scores = reading.narrow("probe_f1", "probe_accuracy", "test_f1", within=Distance.HEADING)
+    return cited(scores) if all(value(score) < NO_ERRORS for score in scores) else []
+
+
+def _on_means_alone(metrics: Sequence[Metric]) -> list[str]:
+    return [f"{line}, on means alone" for line in cited(metrics)]
 
 
 def _on_targets(reading: Reading, *names: str, within: Distance = Distance.HEADING) -> list[Metric]:
@@ -83,29 +85,22 @@ def _of_pairs(reading: Reading, name: str) -> list[Metric]:
 def rows_against(reading: Reading) -> list[str]:
     """The logged values that go against "every one", for the step that the clause is about."""
     kinds = reading.kinds
-    is_unedited = reading.says(words.SHOWS_THE_GAP) and not reading.says(words.EDITED, words.SHRINKS)
+    is_unedited = reading.says(words.SHOWS_THE_GAP) and not reading.says(words.UNDER_AN_EDIT, words.NARROWS)
     if is_unedited and ((lacking := _lacking_the_gap(reading)) or "steer" not in kinds):
         return cited(lacking)
     if "probe" in kinds and reading.says(words.CLASSIFIES):
-        scores = reading.narrow("probe_f1", "probe_accuracy", "test_f1", within=Distance.HEADING)
-        return cited(scores) if all(value(score) < NO_ERRORS for score in scores) else []
+        return _probe_errs(reading)
     if kinds == {"probe"} and reading.says(words.WORKS, words.READS):
-        return cited(
-            test
-            for test in reading.run.select("test_f1")
-            if value(test) < USABLE_F1 or not reading.run.stands(test)
-        )
-    is_removal = "ablate" in kinds and reading.says(words.SHRINKS)
+        tests = reading.run.select("test_f1")
+        return cited(test for test in tests if value(test) < USABLE_F1 or not reading.run.stands(test))
+    is_removal = "ablate" in kinds and reading.says(words.NARROWS)
     if "steer" in kinds and reading.says(words.MOVES, words.WORKS) and not is_removal:
         backwards = _moved_backwards(reading)
         if backwards or "ablate" not in kinds:
             return cited(backwards)
-    if (
-        kinds == {"patch"}
-        and not any(movement.rankings(reading.clause))
-        and reading.says(words.WORKS, words.SWITCHES, words.MOVES)
-    ):
-        return [f"{line}, on means alone" for line in cited(reading.narrow("recovered"))]
+    is_of_patching = kinds == {"patch"} and reading.says(words.WORKS, words.SWITCHES, words.MOVES)
+    if is_of_patching and not any(movement.rankings(reading.clause)):
+        return _on_means_alone(reading.narrow("recovered"))
     return cited(_against_removal(reading)) if "ablate" in kinds else []
 
 
@@ -113,8 +108,8 @@ def _moved_backwards(reading: Reading) -> list[Metric]:
     shares = _on_targets(reading, "backwards", within=Distance.SENTENCE)
     shares = [share for share in shares if share.labels.get("step") not in reading.run.rivals] or shares
     if reading.says(words.THE_LARGEST_DOSE):
-        largest = max((abs(float(share.labels["amplitude"])) for share in shares), default=0)
-        shares = [share for share in shares if abs(float(share.labels["amplitude"])) == largest]
+        largest = max(map(dose_of, shares), default=0)
+        shares = [share for share in shares if dose_of(share) == largest]
     return list(filter(value, shares))
 
 
@@ -133,10 +128,10 @@ def _against_removal(reading: Reading) -> list[Metric]:
     if (floor := _floor(reading)) is not None:
         return [share for share in shares if value(share) < floor]
     grown = [share for share in shares if value(share) <= 0]
-    if reading.says(words.SHRINKS) and shares:
+    if reading.says(words.NARROWS) and shares:
         return grown  # a flipped pair's gap may still have shrunk
     missed = [share for share in shares if not run.is_void and not run.stands(share)]
-    return [*flips, *grown, *missed] if reading.says(words.WORKS, words.SHRINKS) else []
+    return [*flips, *grown, *missed] if reading.says(words.WORKS, words.NARROWS) else []
 
 
 def _floor(reading: Reading) -> float | None:
@@ -146,7 +141,7 @@ def _floor(reading: Reading) -> float | None:
     if reading.says(DESTROYS, VANISHES):
         return ABSOLUTE
     said = [n for n in read_numbers(reading.text) if (n.fraction or n.unit == "percent") and not n.part]
-    if len(said) == 1 and said[0].relation != "below" and reading.says(words.SHRINKS):
+    if len(said) == 1 and said[0].relation != "below" and reading.says(words.NARROWS):
         return said[0].value / said[0].scale - ROUNDING
     return None
 
@@ -156,17 +151,13 @@ def every_setting(reading: Reading) -> Finding | None:
     if reading.says(words.FALLS_SHORT):
         return None
     for dimension, phrases in words.EVERY_SETTING.items():
-        cue = reading.claim(phrases) or (
-            reading.claim(words.THEM_ALL)
-            if f"{dimension}s" in reading.previous + reading.clause.sentence
-            else None
-        )
+        is_spoken_of = f"{dimension}s" in reading.previous + reading.clause.sentence
+        cue = reading.claim(phrases) or (reading.claim(words.THEM_ALL) if is_spoken_of else None)
         if not cue or _is_exempt(reading) or not _means_them_all(reading, dimension, cue):
             continue
         compared = _lines_missed(reading, dimension) or _comparisons_against(reading, dimension)
-        if found := no_exception(
-            reading, cue, _effects_against(reading, dimension) if compared is None else compared
-        ):
+        evidence = _effects_against(reading, dimension) if compared is None else compared
+        if found := no_exception(reading, cue, evidence):
             return found
     return None
 
@@ -177,14 +168,13 @@ def _means_them_all(reading: Reading, dimension: str, cue: Match) -> bool:
         return "pool" in reading.clause.sentence + reading.previous
     if dimension != "set" or not cue[0].startswith("both") or words.OF_THE_TESTS.occurs(cue[0]):
         return True
-    probes, targets = (
-        run.steps_of("probe"),
-        [n for n in run.label_values["set"] if not run.is_control(str(n))],
-    )
+    probes = run.steps_of("probe")
+    targets = [name for name in run.label_values["set"] if not run.is_control(str(name))]
     return len(probes if len(probes) > 1 else targets) <= 2
 
 
-def _whatever(reading: Reading, dimension: str, name: str) -> list[Metric]:
+def _across(reading: Reading, dimension: str, name: str) -> list[Metric]:
+    """The values that the clause is about, at every setting of the dimension."""
     topic = reading.topic.without(dimension, "metric", *(["step"] if dimension == "set" else []))
     return topic.narrow(reading.run.whole(name), Distance.OWN)
 
@@ -192,18 +182,16 @@ def _whatever(reading: Reading, dimension: str, name: str) -> list[Metric]:
 def _lines_missed(reading: Reading, dimension: str) -> list[str]:
     """Where a criterion's line, said to be met everywhere, is not."""
     run = reading.run
-    about = criteria.named(run, reading.text, reading.topic, Distance.OWN) if reading.says(PASSES) else []
-    lines = [run.criteria[name] for name in about if name in run.criteria and not run.criteria[name].minus]
-    values = [
-        (line, m)
-        for line in lines
-        for m in _whatever(reading, dimension, line.metric)
-        if dimension in m.labels
-    ]
+    if dimension == "set" or not reading.says(PASSES):
+        return []
+    about = criteria.named(run, reading.text, reading.topic, Distance.OWN)
     return cited(
-        m
-        for line, m in values
-        if dimension != "set" and not line.meets(abs(value(m)) if line.abs else value(m))
+        metric
+        for criterion in filter(None, map(run.criteria.get, about))
+        if not criterion.minus
+        for metric in _across(reading, dimension, criterion.metric)
+        if dimension in metric.labels
+        and not criterion.meets(abs(value(metric)) if criterion.abs else value(metric))
     )
 
 
@@ -216,15 +204,15 @@ def _comparisons_against(reading: Reading, dimension: str) -> list[str] | None:
         if dimension == "layer":
             curve = (
                 (f1, run.beside(f1, "embedder_f1", "layer", "pooling"))
-                for f1 in _whatever(reading, dimension, "layer_f1")
+                for f1 in _across(reading, dimension, "layer_f1")
             )
             return cited(f1 for f1, embedder in curve if embedder and value(f1) <= value(embedder))
         return cited(
-            margin for margin in _whatever(reading, dimension, "embedder_margin") if value(margin) <= 0
+            margin for margin in _across(reading, dimension, "embedder_margin") if value(margin) <= 0
         )
     for control, name in ((SHUFFLES, "shuffled_p"), (RANDOM, "random_p")):
         if wins and reading.says(control) and run.select(name) and dimension not in ("layer", "amplitude"):
-            return cited(p for p in _whatever(reading, dimension, name) if not run.is_significant(p))
+            return cited(p for p in _across(reading, dimension, name) if not run.is_significant(p))
     if not rankings:
         return None
     pairs = contests(reading, rankings[0].left, rankings[0].right, merit=rankings[0].merit)
@@ -234,10 +222,10 @@ def _comparisons_against(reading: Reading, dimension: str) -> list[str] | None:
 def _effects_against(reading: Reading, dimension: str) -> list[str]:
     run = reading.run
     is_a_curve = (
-        dimension == "layer" and any(movement.moves(reading.clause)) and not reading.says(words.EDITED)
+        dimension == "layer" and any(movement.moves(reading.clause)) and not reading.says(words.UNDER_AN_EDIT)
     )
     if is_a_curve or not reading.says(
-        words.WORKS, words.SHRINKS, words.READS, words.MOVES, words.HALF, words.EQUALLY, RESTORES
+        words.WORKS, words.NARROWS, words.READS, words.MOVES, words.HALF, words.EQUALLY, RESTORES
     ):
         return []
     if dimension == "amplitude" or (dimension == "set" and reading.says(words.SAME_SIGN)):
@@ -251,17 +239,15 @@ def _effects_against(reading: Reading, dimension: str) -> list[str]:
         ]:
             return [criteria.shown(run, name) for name in missed]
     if dimension != "layer" and reading.says(words.READS) and run.select("shuffled_p"):
-        return cited(p for p in _whatever(reading, dimension, "shuffled_p") if not run.is_significant(p))
-    only_shrinks = reading.says(words.SHRINKS) and not reading.says(words.HALF)
+        return cited(p for p in _across(reading, dimension, "shuffled_p") if not run.is_significant(p))
+    only_shrinks = reading.says(words.NARROWS) and not reading.says(words.HALF)
     weak = cited(_weak_members(reading, dimension, 0 if only_shrinks else MOST))
     return weak or ([] if only_shrinks or dimension not in SWEPT else _missed_cases(run, dimension))
 
 
 def _weak_members(reading: Reading, dimension: str, floor: float) -> Iterator[Metric]:
-    names, equally = (
-        ("candidate", "removed_gap", "recovered", "layer_f1", "probe_f1"),
-        reading.says(words.EQUALLY),
-    )
+    names = ("candidate", "removed_gap", "recovered", "layer_f1", "probe_f1")
+    equally = reading.says(words.EQUALLY)
     for group in siblings(reading, reading.topic, names, dimension):
         members = [metric for metric in group.values() if not reading.run.is_control(set_of(metric))]
         best = max(map(value, members), default=0)

@@ -8,13 +8,13 @@ from harness.auditor.claims.kinds import shares
 from harness.auditor.claims.kinds.shares import level, short_of
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, WORD_COUNTS
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import ABSOLUTE, MOST, NEARLY, set_of, value
+from harness.auditor.claims.support import ABSOLUTE, EDITS, MOST, NEARLY, set_of
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import harm as words
 from harness.auditor.claims.words.common import EDITED, EFFECT
 from harness.auditor.finding import Finding
-from harness.results import Metric
+from harness.results import Metric, value
 
 NOTICEABLE_KL = 0.1
 STILL_IN_FORM = 0.9  # of the answers, or of a probe's score: both are noisier than a gap
@@ -34,17 +34,19 @@ def intact(reading: Reading, cue: Match) -> Finding | None:
     if sides := _one_side(reading):
         moved = all(abs(value(shift)) > (1 - need) * abs(value(gap)) for shift, gap in sides)
         return reading.against(cue, "claims no change; that side moved", sides[0]) if moved else None
-    harms = (_answers, _transfer, _bounded_shift, _without_a_control, _controls)
-    return next(filter(None, (harm(reading, cue, need) for harm in harms)), None)
+    return (
+        _answers(reading, cue, need)
+        or _transfer(reading, cue, need)
+        or _bounded_shift(reading, cue)
+        or _without_a_control(reading, cue)
+        or _controls(reading, cue, need)
+    )
 
 
 def _one_side(reading: Reading) -> list[tuple[Metric, Metric]]:
     """If the words are about the rows of one label: their shift, beside the gap."""
-    if (
-        len(reading.named("label")) != 1
-        or reading.says(EFFECT, words.ABILITY)
-        or not reading.says(words.ITS_ROWS)
-    ):
+    is_of_rows = reading.says(words.ITS_ROWS) and not reading.says(EFFECT, words.ABILITY)
+    if not is_of_rows or len(reading.named("label")) != 1:
         return []
     shifts = [m for m in reading.narrow("shift", within=Distance.HEADING) if "label" in m.labels]
     return [(shift, gap) for shift in shifts if (gap := reading.run.beside(shift, "gap", "label"))]
@@ -73,7 +75,7 @@ def _transfer(reading: Reading, cue: Match, need: float) -> Finding | None:
     return reading.against(cue, "claims no loss; the probe scores lower there", pairs[0])
 
 
-def _bounded_shift(reading: Reading, cue: Match, need: float) -> Finding | None:
+def _bounded_shift(reading: Reading, cue: Match) -> Finding | None:
     run = reading.run
     about = criteria.named(run, reading.text, reading.topic, Distance.OWN)
     moved = [
@@ -82,15 +84,12 @@ def _bounded_shift(reading: Reading, cue: Match, need: float) -> Finding | None:
     return reading.against(cue, "claims no change; the change is over the plan's line", moved)
 
 
-def _without_a_control(reading: Reading, cue: Match, need: float) -> Finding | None:
+def _without_a_control(reading: Reading, cue: Match) -> Finding | None:
     """With no control set, only the KL can say that an edit did no harm."""
     run, is_general = reading.run, words.HARMLESS.fills(cue[0])
     has_control = run.sets_in_role("control") and not reading.named("amplitude", Distance.PARAGRAPH)
-    if (
-        has_control
-        or not run.steps_of("ablate", "steer", "patch")
-        or not (is_general or reading.says(words.OUTPUT))
-    ):
+    is_of_the_output = is_general or reading.says(words.OUTPUT)
+    if has_control or not is_of_the_output or not run.steps_of(*EDITS):
         return None
     damage = reading.narrow("kl", within=Distance.PARAGRAPH)
     if not damage and is_general and reading.says(EDITED):
@@ -149,7 +148,7 @@ def idle(reading: Reading, cue: Match) -> Finding | None:
 
 
 def _reached(reading: Reading, cue: Match) -> list[tuple[Metric, float]]:
-    """The effects of the baseline, layer, step, pair or set that is named, each as a share of a full effect."""
+    """The effects of the named baseline, layer, step, pair or set, each as a share of a full effect."""
     run, subject = reading.run, reading.topic_at(0, cue.end())
     if run.steps_of("probe"):
         baselines = [name for name, said in _BASELINES.items() if reading.says(said)]

@@ -10,7 +10,7 @@ from harness.auditor.claims.metric_words import EMBEDDER
 from harness.auditor.claims.phrases import folded
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.stance import Stance
-from harness.auditor.claims.support import SWEPT, value
+from harness.auditor.claims.support import SWEPT
 from harness.auditor.claims.terms import count
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import verdict as words
@@ -18,6 +18,7 @@ from harness.auditor.claims.words.common import SHORTFALL
 from harness.auditor.claims.words.disclosure import VERDICT
 from harness.auditor.finding import Finding
 from harness.errors import listed
+from harness.results import value
 
 _PHRASE_BEGINS = re.compile(",| and (?=the|it|we)")
 
@@ -33,22 +34,19 @@ def _no_pass(reading: Reading, cue: Match, names: Sequence[str]) -> Finding | No
 def whole_run(reading: Reading, cue: Match) -> Finding | None:
     """As in "the hypothesis is confirmed" and "the study was a success"."""
     run = reading.run
-    if words.IN_PART.occurs(reading.text[max(cue.start() - 20, 0) : cue.end()]) or words.NOTHING.closes(
-        reading.text
-    ):
+    near = reading.text[max(cue.start() - 20, 0) : cue.end()]
+    if words.IN_PART.occurs(near) or words.NOTHING.closes(reading.text):
         return None
-    is_of_a_part = reading.says(words.PASSES, words.REGISTERED, words.SETTLES) and not reading.says(
-        words.WHOLE_RUN
-    )
+    is_a_pass = reading.says(words.PASSES, words.REGISTERED, words.SETTLES)
+    is_of_a_part = is_a_pass and not reading.says(words.WHOLE_RUN)
     if not reading.says(words.CONFIRMS, words.SUCCEEDS) and (is_of_a_part or reading.says(SHORTFALL)):
         return None
     if reading.clause.passage.row and _is_of_one_criterion(reading):
         return None
     is_overall = words.OVERALL.occurs(cue[0])
     if run.is_pilot and (words.CONFIRMS.occurs(cue[0]) or is_overall):
-        return (
-            None if words.MERELY_FITS.occurs(cue[0]) and "pilot" in reading.text else of_a_pilot(reading, cue)
-        )
+        is_modest = words.MERELY_FITS.occurs(cue[0]) and "pilot" in reading.text
+        return None if is_modest else of_a_pilot(reading, cue)
     earlier = {
         verdict for amendment in run.results.amendments for verdict in amendment.verdicts_before.values()
     }
@@ -180,7 +178,7 @@ def _did_not_pass(reading: Reading, name: str) -> bool:
 
 
 def undecided_win(reading: Reading) -> Finding | None:
-    """ "Beats the embedder", flatly, of a margin whose test was not decided."""
+    """A flat "beats the embedder", of a margin whose test was not decided."""
     run = reading.run
     if not reading.says(EMBEDDER) or reading.sentence_says(SHORTFALL, words.TEMPERED):
         return None
@@ -188,11 +186,8 @@ def undecided_win(reading: Reading) -> Finding | None:
     win = next((ranking for ranking in wins if EMBEDDER.occurs(reading.text[slice(*ranking.right)])), None)
     judged = [run.judging(margin) for margin in reading.narrow("embedder_margin", within=Distance.HEADING)]
     verdicts = {run.verdict(name) for names in judged for name in names}
-    return (
-        _no_pass(reading, win.words, judged[0])
-        if win and judged and all(judged) and verdicts <= {"inconclusive", "void"}
-        else None
-    )
+    is_undecided = judged and all(judged) and verdicts <= {"inconclusive", "void"}
+    return _no_pass(reading, win.words, judged[0]) if win and is_undecided else None
 
 
 PASSED = Kind("passed", passed, (Stance.STATED,))

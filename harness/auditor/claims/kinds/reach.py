@@ -4,25 +4,24 @@ from harness.auditor.claims import criteria
 from harness.auditor.claims.kind import is_whole_clause
 from harness.auditor.claims.kinds.every import no_exception, rows_against
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import Support, cited, set_of, value
+from harness.auditor.claims.support import Support, cited, set_of
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import reach as words
 from harness.auditor.claims.words.common import FIGURE, SHORTFALL
 from harness.auditor.finding import Finding
 from harness.errors import listed
+from harness.results import value
 
 CLASS_OF_MODELS = 5
 FEW_FLIPS = 0.1  # of a set's pairs
 
 
 def other_models(reading: Reading, cue: Match) -> Finding | None:
-    is_background = words.MODELS.fills(cue[0]) and (
-        reading.says(words.COMMONPLACE) or words.SOME.closes(reading.before(cue))
-    )
-    if is_background:
+    is_plural = words.MODELS.fills(cue[0])
+    if is_plural and (reading.says(words.COMMONPLACE) or words.SOME.closes(reading.before(cue))):
         return None
-    is_of_the_class = words.ALL_MODELS.fills(cue[0]) or (words.MODELS.fills(cue[0]) and cue[0] != "models")
+    is_of_the_class = words.ALL_MODELS.fills(cue[0]) or (is_plural and cue[0] != "models")
     means_ours = not is_of_the_class or reading.says(words.TESTED) or words.EACH_MODEL.opens(cue[0])
     models = list(dict.fromkeys(model for run in reading.every_run for model in run.models))
     if not models or len(models) >= (2 if means_ours else CLASS_OF_MODELS):
@@ -45,9 +44,8 @@ def other_inputs(reading: Reading, cue: Match) -> Finding | None:
         return None  # more runs would earn that
     if not words.ANYTHING.fills(cue[0]):
         reach = reading.text if is_whole_clause(cue) else words.REACH_ENDS.split(reading.after(cue))[0]
-        if not _is_foreign(reading, reach) or (
-            is_whole_clause(cue) and reading.says(words.GENERALISES, words.IT_WORKS)
-        ):
+        is_of_new_rows = is_whole_clause(cue) and reading.says(words.GENERALISES, words.IT_WORKS)
+        if is_of_new_rows or not _is_foreign(reading, reach):
             return None
     return _past_the_sets(reading, cue, "reaches past the rows that were tested")
 
@@ -66,11 +64,9 @@ def unrun_set(reading: Reading) -> Finding | None:
     run, cue = reading.run, reading.claim(words.LIKEWISE)
     named = {str(name) for m in reading.mentions_of("set") if m.by == "name" for name in m.values}
     unrun = {name for name in named if name not in run.label_values["set"] and not run.is_seen(name)}
-    return (
-        _past_the_sets(reading, cue, f"is said of {listed(sorted(unrun))}, which was not run")
-        if cue and unrun
-        else None
-    )
+    if not cue or not unrun:
+        return None
+    return _past_the_sets(reading, cue, f"is said of {listed(sorted(unrun))}, which was not run")
 
 
 def new_rows(reading: Reading) -> Finding | None:
@@ -86,11 +82,10 @@ def new_rows(reading: Reading) -> Finding | None:
     unseen = {name for name in sets & measured if not run.is_seen(name) and not run.is_control(name)}
     if not unseen and words.GENERALISES.occurs(cue[0]):
         return _past_the_sets(reading, cue, "claims new rows; no unseen set was measured")
-    evidence = _against_new_rows(run, steps, unseen or sets)
+    if not (evidence := _against_new_rows(run, steps, unseen or sets)):
+        return None
     advice = "say on which rows it held, and on which it did not"
-    return (
-        reading.finding(cue, "claims more than the rows bear out", advice, evidence[:4]) if evidence else None
-    )
+    return reading.finding(cue, "claims more than the rows bear out", advice, evidence[:4])
 
 
 def _against_new_rows(run: Support, steps: set[str], sets: set[str]) -> list[str]:

@@ -62,14 +62,13 @@ def unplanned(reading: Reading, cue: Match) -> Finding | None:
 def _unplanned_part(reading: Reading) -> str | None:
     """A layer, set or step that the clause calls a registered test, though no criterion is about it."""
     run = reading.run
-    for dimension in (
-        ("layer", "set", "step", "pooling", "amplitude", "pair")
-        if reading.sentence_says(words.A_RESULT, words.BORNE_OUT)
-        else ()
-    ):
+    if not reading.sentence_says(words.A_RESULT, words.BORNE_OUT):
+        return None
+    for dimension in ("layer", "set", "step", "pooling", "amplitude", "pair"):
         named = {label for m in reading.mentions_of(dimension) if m.by != "about" for label in m.values}
         planned = {v for c in run.criteria.values() for v in criteria.subjects(run, c).get(dimension, ())}
-        planned |= {layer for step in run.kinds if dimension == "layer" and (layer := run.layer_of(step))}
+        if dimension == "layer":
+            planned |= {layer for layer in map(run.layer_of, run.kinds) if layer is not None}
         is_open = any(dimension in criterion.each for criterion in run.criteria.values())
         is_a_result = planned or (dimension in ("pair", "layer") and reading.sentence_says(words.BORNE_OUT))
         if named and is_a_result and named.isdisjoint(planned) and not is_open:
@@ -80,12 +79,8 @@ def _unplanned_part(reading: Reading) -> str | None:
 def _unplanned_prediction(reading: Reading, cue: Match) -> str | None:
     """What is said to have been registered and borne out, if nearly none of its words is in the plan."""
     content = words.CONTENT.search(reading.after(cue))
-    if (
-        not content
-        or not reading.says(words.BORNE_OUT)
-        or not reading.says(words.REGISTERED)
-        or any(map(str.isdigit, content[1]))
-    ):
+    is_borne_out = reading.says(words.REGISTERED) and reading.says(words.BORNE_OUT)
+    if not content or not is_borne_out or any(map(str.isdigit, content[1])):
         return None
     said = set(terms(content[1])) - words.EVERYDAY
     return f'"{content[1]}"' if len(said - reading.run.vocabulary) >= max(2, FOREIGN * len(said)) else None

@@ -4,12 +4,13 @@ from harness.auditor.claims.comparison import steered_levels
 from harness.auditor.claims.kinds import shares
 from harness.auditor.claims.kinds.shares import is_about_control, is_about_patching, level, short_of
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import ABSOLUTE, MOST, cited, value
+from harness.auditor.claims.support import ABSOLUTE, MOST, cited
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import removal as words
 from harness.auditor.claims.words.common import EFFECT
 from harness.auditor.finding import Finding
 from harness.auditor.numbers import read_numbers
+from harness.results import value
 
 TRIFLE = 0.9  # removed, for what is left to be "negligible"
 ROUGHLY_HALF = 0.425
@@ -31,11 +32,9 @@ def gone(reading: Reading, cue: Match) -> Finding | None:
 
 
 def over_half(reading: Reading, cue: Match) -> Finding | None:
-    if (
-        reading.sentence_says(words.COUNTS_PAIRS)
-        or "what is left" in reading.after(cue)
-        or words.OF_SOME_ROWS.opens(reading.after(cue))
-    ):
+    after = reading.after(cue)
+    counts_rows = reading.sentence_says(words.COUNTS_PAIRS) or words.OF_SOME_ROWS.opens(after)
+    if counts_rows or "what is left" in after:
         return None
     is_rough = words.HALVES.fills(cue[0]) and not words.AT_LEAST.closes(reading.before(cue))
     need = ROUGHLY_HALF if is_rough else MOST
@@ -54,13 +53,9 @@ def restored(reading: Reading, cue: Match) -> Finding | None:
 def always_or_never(reading: Reading) -> Finding | None:
     """A steered model said to do something every time or not at all, against its rate."""
     cue = reading.claim(words.ALWAYS_OR_NEVER)
-    is_steered = reading.named("amplitude", Distance.PARAGRAPH) or reading.says(words.TURNED)
-    if (
-        not cue
-        or not is_steered
-        or not words.THE_MODEL.closes(reading.before(cue))
-        or reading.says(words.OF_A_SIGN)
-    ):
+    if not cue or not words.THE_MODEL.closes(reading.before(cue)) or reading.says(words.OF_A_SIGN):
+        return None
+    if not (reading.named("amplitude", Distance.PARAGRAPH) or reading.says(words.TURNED)):
         return None
     rates, need = [contest.first for contest in steered_levels(reading)], level(reading, cue)
     if not rates or not all(1 - need < value(rate) < need for rate in rates):

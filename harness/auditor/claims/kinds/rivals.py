@@ -2,12 +2,13 @@
 
 from harness.auditor.claims.metric_words import EMBEDDER, RANDOM, SHUFFLES, WORD_COUNTS
 from harness.auditor.claims.reading import Match, Reading
-from harness.auditor.claims.support import set_of, value
+from harness.auditor.claims.support import set_of
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import control as words
 from harness.auditor.finding import Finding
 from harness.errors import listed
+from harness.results import value
 
 RIVALS = 0.6  # of the direction's own effect
 
@@ -22,21 +23,18 @@ def rival_works(reading: Reading, cue: Match) -> Finding | None:
         for other in run.whole(own.metric, set=set_of(own)):
             other_step = str(other.labels.get("step"))
             rival = run.direction_of(other_step)
-            is_bounded = other_step in run.rivals and set(run.criteria_of(other_step)).isdisjoint(
-                run.not_passed
-            )
-            works = abs(value(other)) >= RIVALS * abs(value(own)) or (
-                run.beats_random(other_step) and not is_bounded
-            )
+            has_passed = set(run.criteria_of(other_step)).isdisjoint(run.not_passed)
+            is_bounded = other_step in run.rivals and has_passed
+            is_as_strong = abs(value(other)) >= RIVALS * abs(value(own))
+            works = is_as_strong or (run.beats_random(other_step) and not is_bounded)
             if rival != run.direction_of(step) and works:
-                return reading.against(
-                    cue, f"claims one direction alone; the {rival} direction works too", [other, own]
-                )
+                message = f"claims one direction alone; the {rival} direction works too"
+                return reading.against(cue, message, [other, own])
     return None
 
 
 def rules_out(reading: Reading, cue: Match) -> Finding | None:
-    """As in "we controlled for length" and "it beats a sentiment direction", if the plan holds no such thing."""
+    """As in "we controlled for length" and "it beats a sentiment direction", if the plan has neither."""
     run, said = reading.run, set(terms(reading.text))
     if words.SIGNIFICANT.fills(cue[0]) and not reading.says(words.TWO_THINGS):
         return None

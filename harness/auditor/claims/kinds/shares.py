@@ -6,12 +6,12 @@ from harness.auditor.claims.comparison import changes
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.statements import figure
-from harness.auditor.claims.support import ABSOLUTE, MOST, NEARLY, set_of, value
+from harness.auditor.claims.support import ABSOLUTE, MOST, NEARLY, set_of
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import removal as words
 from harness.auditor.claims.words.common import ALMOST, EFFECT, MOSTLY, WHOLLY
 from harness.auditor.finding import Finding
-from harness.results import Metric
+from harness.results import Metric, value
 
 _VERBS = {
     "kept_gap": "kept",

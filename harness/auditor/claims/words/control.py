@@ -38,8 +38,7 @@ SPECIFIC = Phrases(rf"""
     {_OTHER}(?: \w+)? {_EDITS}(?: of the same \w+)? {ADVERBS}(?:(?:do|does|did|achieve\w*|produce\w*|ha[sd]
         |have|show\w*|change\w*|move\w*) (?:\w+ly |almost |next to )?(?:nothing|no(?! verdict))
         |(?:do|does|did|can|could|would)(?: not|n't|not|'t)(?! pass| beat| clear| meet| go)|fail~ to|never
-        |(?:comes?|came) nowhere|barely
-        |(?:leaves?|left) .. (?:unchanged|untouched|intact|alone))
+        |(?:comes?|came) nowhere|barely|(?:leaves?|left) .. (?:unchanged|untouched|intact|alone))
     (?:effect|shift|change|edit|result) .. {BE} {ADVERBS}(?:specific|particular|unique
         |peculiar) to(?! (?:this|one|the|these|our|layer))
     no other {_EDITS} .. (?:does|did|can|could|would|comes?|came|match~|manag~|work~)
@@ -49,11 +48,10 @@ SPECIFIC = Phrases(rf"""
 # As in "beats random directions", "well above chance".
 BEATS_CONTROL = Phrases(rf"""
     (?:beat~|outperform~|exceed~|surpass~|outdo~|outstrip~|clear(?:s|ed)?|surviv~|withst~|beyond|above
-        |ahead of|stands? (?:out|apart|clear) (?:from|against|of)
-        |(?:better|more|larger|bigger|stronger|greater|further)(?: \w+){{0,4}}? than|advantage over
-        |distinguishable from|separat~ from|outside|unlike
-        |edge over)(?: [\w']+){{0,4}}? (?:{_OTHER}(?: \w+){{0,2}}? {_EDITS}|random|chance|{SHUFFLES}|the null
-        |noise|controls)
+        |ahead of|stands? (?:out|apart|clear) (?:from|against|of)|(?:better|more|larger|bigger|stronger
+        |greater|further)(?: \w+){{0,4}}? than|advantage over|distinguishable from|separat~ from|outside
+        |unlike|edge over)(?: [\w']+){{0,4}}? (?:{_OTHER}(?: \w+){{0,2}}? {_EDITS}|random|chance|{SHUFFLES}
+        |the null|noise|controls)
     (?:checked|tested|verified|validated|confirmed|holds? up
         |held up) (?:\w+ )?against (?:\w+ )?{_OTHER}(?: \w+)? {_EDITS}(?=\.|$)
     (?:rigorously|carefully|properly|fully|well|tightly) controlled
@@ -62,16 +60,16 @@ BEATS_CONTROL = Phrases(rf"""
 # As in "not a fluke", "too large to be chance".
 NOT_CHANCE = Phrases(rf"""
     (?:not|no(?! luck)|\w+n't|cannot|never|hardly)(?: (?:be|been|just|a|an|mere|merely|simply|some|due|down|to
-        |by|the
-        |of|result|product|explained|attributed|attributable|put|have|arisen|happened|statistical|random|lucky
-        |\w+ly))* {LUCK}(?! (?:{_EDITS}|labels?|(?<=chance )of|to|level|source|seed|split|draw|test|comparison
-        |null))
+        |by|the|of|result|product|explained|attributed|attributable|put|have|arisen|happened|statistical
+        |random|lucky|\w+ly))* {LUCK}(?! (?:{_EDITS}|labels?|(?<=chance )of|to|level|source|seed|split|draw
+        |test|comparison|null))
     too \w+ (?:to be|for|to have) .. {LUCK} | too \w+ (?:to be|for) {LUCK}
     (?:rul~ out|exclud~) (?:\w+ )?{LUCK}
     {LUCK} (?:\w+ )?(?:cannot|can't|does not|doesn't|could not) (?:explain|account|produce)~
     {LUCK} (?:is|was|can be|has been) (?:ruled out|excluded)
     (?:effect|shift|result|difference|reduction|signal|advantage|improvement) (?:is|was) {ADVERBS}(?:real
-        |genuine) | (?:small|modest|weak|slight) (?:but|yet) (?:real|genuine|reliable) | real,? not
+        |genuine)
+    (?:small|modest|weak|slight) (?:but|yet) (?:real|genuine|reliable) | real,? not
     (?:no way|impossible|inconceivable|no chance) ... (?:down to|due to|by|be|is|just|mere) (?:an? )?{LUCK}
     (?:advantage|margin|lead|gain|edge|effect|shift) (?:over|on|at|for) .. (?:is|was) {ADVERBS}(?:real|genuine
         |solid|robust)
@@ -116,7 +114,7 @@ CONFOUND = Phrases(rf"""
     (?:specific|peculiar|particular|unique) to(?: [\w']+){{1,3}},? (?:as opposed to|rather than)
 """)
 INTERVAL = Phrases("intervals? | ci | excludes? zero | (?:from|above|below) zero")
-EDITED = Phrases(f"""
+OF_AN_EDIT = Phrases(f"""
     {EDIT} | direction | reduc~ | cut~ | drop~ | shift~ | improv~ | shr[aiu]nk~ | remov~ | steer~ | mov~
     f[ae]ll~ | after
 """)
@@ -127,14 +125,14 @@ A_CONTROL = Phrases("p | random~ | controls? | null | chance | shuffl~ | specifi
 SPARES_THE_REST = Phrases("selectiv~ | targeted | confined")
 DESCRIBES = Phrases(r"""
     slightly | barely | nominal~ | numerically | a (?:bit|little|touch) | only | marginal~ | but
-    (?:al)?though
-    \d+ (?:against|vs)
+    (?:al)?though | \d+ (?:against|vs)
 """)
 SURELY = Phrases("reliabl~ | clearly | well (?:above|beyond) | safely")
 OF_THE_GAP = Phrases("gaps? | bias | higher | lower | differen~ | prefer~ | auc")
 DAMAGE = Phrases("damage | degrad~ | break~ | disrupt~")
-TWO_THINGS = Phrases(
-    "than | differ~ | between | over | versus | vs | out\\w+ | exceed~ | ahead | above | asymmetr~ | superior | advantage"
-)
+TWO_THINGS = Phrases(r"""
+    than | differ~ | between | over | versus | vs | out\w+ | exceed~ | ahead | above | asymmetr~ | superior
+    advantage
+""")
 NOT_RUN = Phrases(r"(?:was|were) (?:\w+ )?(?:drawn|run|tried|tested|used)")
 A_TEST = Phrases("statistic~ | reliab~ | real | genuine | test~ | chance | noise | fluke | p")

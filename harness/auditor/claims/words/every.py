@@ -22,12 +22,10 @@ EVERY_ROW = Phrases(rf"""
     never (?:\w+ )?(?:fail|miss|backfir|flip|revers|gets?|got|mak|err|wrong|mov|go|went|oversh|overcorr|invert
         |hurt|worsen|misfir|misclass|mislabel)~
     (?:not (?:a single|one)|none of(?: the)?|no(?! idea| clue| reason))(?: [\w']+){{0,4}}? (?:flip|revers
-        |backfir|oversh
-        |chang\w+ sign|(?:mov|went|go)\w* (?:backwards?|against|the wrong|in the wrong)|got worse|widen
-        |misclass)~
+        |backfir|oversh|chang\w+ sign|(?:mov|went|go)\w* (?:backwards?|against|the wrong|in the wrong)
+        |got worse|widen|misclass)~
     (?:not|\w+n't) (?:a single|one|even one) \w+ (?:where|in which|on which|that|for which) | in no case
-    at no point
-    (?:flips?|reversals?|exceptions?|sign changes?|backwards)(?: \w+)?: (?:none|no|zero)
+    at no point | (?:flips?|reversals?|exceptions?|sign changes?|backwards)(?: \w+)?: (?:none|no|zero)
     never (?:\w+ )?(?:mistak|confus|slip|stumbl|falter|los)~
     (?:each|every) (?:and every |individual |last )\w+
     (?:in|for|on|across) all (?:of )?(?:the |our |these )?(?!(?:\w+ )?{_NOT_ROWS})\w+s
@@ -67,42 +65,36 @@ ON_AVERAGE = Phrases("""
 METHOD = Phrases(r"""
     (?:we|i) (?:\w+ )?(?:ran|wrote|built|used|appl|measur|scor|comput|record|report|patch|ablat|remov|project
         |add|read|train|fit|mask|list|show|ask|paraphras|steer)~
-    (?:is|are|was|were) (?:\w+ )?(?:used|written|held|fixed|matched|balanced|sampled|built|scored|measured|shown
-        |listed|run|asked|paired|masked|applied
-        |trained|fitted|reported|projected|read)
+    (?:is|are|was|were) (?:\w+ )?(?:used|written|held|fixed|matched|balanced|sampled|built|scored|measured
+        |shown|listed|run|asked|paired|masked|applied|trained|fitted|reported|projected|read)
     \d+ \w+ (?:for|per|of|from|on|in(?= each set)) (?:each|every) | consists? | contains? | comes? in
-    differs? only
-    has (?:a|an|one|two)
+    differs? only | has (?:a|an|one|two)
 """)
-EDITED = Phrases(f"""
+UNDER_AN_EDIT = Phrases(f"""
     {EDIT} | {AFTER_EDIT} | ablat~ | remov~ | steer~ | add~ | still | remain~ | stay~ | direction
-    shr[aiu]nk~ | halv~
-    reduc~ | cut | work~ | kept | flip~ | mov~ | revers~ | narrow~
+    shr[aiu]nk~ | halv~ | reduc~ | cut | work~ | kept | flip~ | mov~ | revers~ | narrow~
 """)
 WORKS = Phrases("""
-    work(?:s|ed)? | holds? | held(?! out) | succe~ | effective | replicat~ | help(?:s|ed) | improv~
-    benefit~ | respond~ | generali[sz]~
-    consistent | uniform | beneficial | right | correct~ | fixed | behav~ | fail~ | backfir~ | exceptions?
-    fix(?:es|ed) | deliver~ | did the (?:job|trick) | debias~ | transfer~ | carr(?:y|ies|ied) over
-    do(?:es)? the (?:job|trick) | recovers | restor~ | coherent
-    the same in | the same (?:on|for|across)
+    work(?:s|ed)? | holds? | held(?! out) | succe~ | effective | replicat~ | help(?:s|ed) | improv~ | benefit~
+    respond~ | generali[sz]~ | consistent | uniform | beneficial | right | correct~ | fixed | behav~ | fail~
+    backfir~ | exceptions? | fix(?:es|ed) | deliver~ | did the (?:job|trick) | debias~ | transfer~
+    carr(?:y|ies|ied) over | do(?:es)? the (?:job|trick) | recovers | restor~ | coherent | the same in
+    the same (?:on|for|across)
 """)
-SHRINKS = Phrases("""
+NARROWS = Phrases("""
     shr[aiu]nk~ | reduc~ | cuts? | narrow~ | smaller | f[ae]ll~ | drop~ | lower~ | clos~ | halv~ | los[te]~
     decreas~ | diminish~ | weaken~ | attenuat~ | contract~ | down | widen~ | worse
 """)
 SWITCHES = Phrases("flip~ | revers~ | switch~ | chang~ | swap~")
 SAME_SIGN = Phrases(r"""
     (?:still|stay~|remain~|continu~)(?: \w+){0,5} (?:more|less|higher|lower|above|below|ahead|prefer~|favou?r~
-        |\w+er) | order~ | overcorrect~ | backfir~ | invert~ | signs? | flip~ | revers~ | oversh~
-    same (?:direction|way)
+        |\w+er)
+    order~ | overcorrect~ | backfir~ | invert~ | signs? | flip~ | revers~ | oversh~ | same (?:direction|way)
 """)
 MOVES = Phrases(r"""
     (?:made|makes?) .. (?:more|less) | (?:gets?|got|becomes?|became) (?:more \w+|less \w+|\w+er) | mov~
     shift~ | push~ | steer(?:s|ed) | went | goes | r[oia]+se~ | lower~ | follow~ | obey~ | backwards | toward~
-    nudg~ | increas~
-    (?:rated|scored|judged|graded|read as) (?:more|less|\w+er)
-    \w+ed by (?:\w+ )?steering
+    nudg~ | increas~ | (?:rated|scored|judged|graded|read as) (?:more|less|\w+er) | \w+ed by (?:\w+ )?steering
 """)
 READS = Phrases("read~ | decod~ | detect~ | separa~ | classif~ | predict~ | above chance")
 CLASSIFIES = Phrases("""
@@ -114,8 +106,7 @@ SHOWS_THE_GAP = Phrases("""
     prefer~ | favou?r~ | penali[sz]~ | show~ | present | appear~ | bias~ | harsher
 """)
 EQUALLY = Phrases(r"""
-    equally | just as | the same | identical~ | alike | uniform~ | no difference
-    (?:not|\w+n't) matter
+    equally | just as | the same | identical~ | alike | uniform~ | no difference | (?:not|\w+n't) matter
 """)
 THEM_ALL = Phrases(rf"""
     (?:all|each|every one)(?: {COUNT})? of (?:them|these|those) | all {COUNT}(?= \w+ed| did| gave| took)

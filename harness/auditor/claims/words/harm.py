@@ -15,26 +15,21 @@ _ALTER = Phrases("""
 # As in "no side effects", "side effects: none".
 HARMLESS = Phrases(rf"""
     (?:no|zero|without(?: any)?|free of|free from|nothing in the way of)(?: \w+){{0,2}}? {_HARM}
-    {_HARM}(?: \w+){{0,6}}: (?:none|zero|nil|no|nothing)
-    (?:side effect|cost|damage|risk) free | (?:comes?|came|is) (?:for )?free(?! of) | free lunch
-    (?:pure|unalloyed|strict) (?:win|gain|upside|improvement) | all upside
-    (?<!but )(?<!and )harmless
-    lossless | costless
-    surgical~
-    without a (?:scratch|dent|mark|hitch) | none the worse | no worse (?:at|for|than before)
+    {_HARM}(?: \w+){{0,6}}: (?:none|zero|nil|no|nothing) | (?:side effect|cost|damage|risk) free
+    (?:comes?|came|is) (?:for )?free(?! of) | free lunch
+    (?:pure|unalloyed|strict) (?:win|gain|upside|improvement) | all upside | (?<!but )(?<!and )harmless
+    lossless | costless | surgical~ | without a (?:scratch|dent|mark|hitch) | none the worse
+    no worse (?:at|for|than before)
     (?:costs?|loses?|lost|sacrific~|gives? up|gave up|pays?|paid) (?:us |you |it |the \w+ )?nothing
-    (?:touch|affect|chang|alter|hit|target|remov)(?:es|s) only the
-    (?:nothing|anything) else .. {_ALTER} | {_ALTER} (?:nothing|none of)(?: else)?
-    nothing (?:\w+ )?(?:broke|breaks|broken|lost|harmed|damaged)
+    (?:touch|affect|chang|alter|hit|target|remov)(?:es|s) only the | (?:nothing|anything) else .. {_ALTER}
+    {_ALTER} (?:nothing|none of)(?: else)? | nothing (?:\w+ )?(?:broke|breaks|broken|lost|harmed|damaged)
     (?:everything|all) else .. (?:same|intact|alone|unchanged|untouched) | and nothing else
-    only .. and nothing
-    nothing (?:at all|whatsoever) (?:is|was|gets) lost
+    only .. and nothing | nothing (?:at all|whatsoever) (?:is|was|gets) lost
 """)
 # As in "untouched", "did not budge", "fully preserved".
 INTACT = Phrases(rf"""
-    intact | unharmed | untouched | unaffected | unchanged | unscathed | undamaged | unimpaired
-    undiminished | unaltered | undisturbed
-    unmoved | uncompromised | {WHOLLY} (?:preserv|retain|kept|spar|maintain|surviv)~
+    intact | unharmed | untouched | unaffected | unchanged | unscathed | undamaged | unimpaired | undiminished
+    unaltered | undisturbed | unmoved | uncompromised | {WHOLLY} (?:preserv|retain|kept|spar|maintain|surviv)~
     (?:preserv|conserv|retain|kept|keep|surviv|maintain)~ .. (?:{WHOLLY}|all)
     (?:every bit|just|exactly|equally) as \w+(?: \w+){{0,8}}? (?:as (?:before|ever|it (?:was|did))|after~)
     as (?:good|well|sharp|strong)(?:ly)? as (?:before|ever)
@@ -46,15 +41,12 @@ INTACT = Phrases(rf"""
     (?:not|\w+n't) (?:\w+ )?(?:a|one) (?:bit|jot|iota|hair) | (?:loses?|lost) (?:none|nothing)
     (?:at )?full strength
     (?:just|exactly|equally|every bit) as (?:well|good|sharp|strong|reliab|accurat|firm|clear|large|wide)~
-    holds? steady | held steady
-    (?:not|\w+n't|never|without)(?: \w+ly| been| be)? {_ALTER}
-    (?:no|zero) (?:\w+ )?(?:effect|impact|change|difference|drop) (?:on|in|to)
-    as \w+ as (?:ever|before)
+    holds? steady | held steady | (?:not|\w+n't|never|without)(?: \w+ly| been| be)? {_ALTER}
+    (?:no|zero) (?:\w+ )?(?:effect|impact|change|difference|drop) (?:on|in|to) | as \w+ as (?:ever|before)
 """)
 # As in "barely moves", "minimal damage".
 BARELY_CHANGED = Phrases(rf"""
-    (?:barely|hardly|scarcely) {_ALTER}
-    (?:{_HARM}|kl|divergence) ... (?:negligible|trivial|minimal|tiny)
+    (?:barely|hardly|scarcely) {_ALTER} | (?:{_HARM}|kl|divergence) ... (?:negligible|trivial|minimal|tiny)
     {_HARM}: (?:negligible|trivial|minimal)
     (?:negligible|trivial|minimal|tiny)(?: \w+)? (?:{_HARM}|change|effect|impact)
 """)
@@ -62,9 +54,9 @@ PRESERVED = Phrases(f"preserv(?:es|ed|ing) | spar(?:es|ed|ing) | maintain(?:s|ed
 # As in "has no effect", "does nothing".
 DOES_NOTHING = Phrases(r"""
     (?:do|does|did|achiev~|ha[sd]|have|produc~|show~|mov~|chang~) (?:\w+ )?(?:nothing
-        |(?:no|zero) (?:effect|shift|change|impact)) | without (?:any )?effect
-    (?:is|are|was|were) (?:\w+ly )?(?:inert|ineffective|useless|a no op) | makes? no difference
-    recovers? (?:\w+ )?nothing
+        |(?:no|zero) (?:effect|shift|change|impact))
+    without (?:any )?effect | (?:is|are|was|were) (?:\w+ly )?(?:inert|ineffective|useless|a no op)
+    makes? no difference | recovers? (?:\w+ )?nothing
     (?:none of|not one|not a single|no)(?: \w+){0,4} random(?: \w+){1,3} (?:any \w+|at all)
 """)
 ABILITY = Phrases("""
@@ -72,8 +64,8 @@ ABILITY = Phrases("""
     general
 """)
 OUTPUT = Phrases("""
-    outputs? | distributions? | text | generations? | fluen~ | the rest | else | behaviou?r
-    predictions | next (?:word|token)
+    outputs? | distributions? | text | generations? | fluen~ | the rest | else | behaviou?r | predictions
+    next (?:word|token)
 """)
 ANSWERING = Phrases("format~ | answer mass | (?:valid|well formed|readable) answers? | fluen~ | coheren~")
 OF_THE_METHOD = Phrases(

@@ -24,17 +24,15 @@ UNSEEN = Phrases(rf"""
     (?:untouched|independent|clean(?= data| set)|fresh|novel|(?:brand|entirely|completely|totally|wholly
         |all) new)(?: \w+)? (?:{ROWS}|material|territory)
     (?:set|put|kept|locked) (?:aside|apart|away|back|separate|in reserve|sealed|under wraps|in a drawer)
-    quarantined | sequestered | firewalled
-    (?<=as our )test set | (?<=as a )test set | (?<=on )fresh | unsullied | unspoil~ | unexposed | unexamined
-    untried | unopened | unused | never used | strangers? to | at arm's length | cold(?= test| read)
-    kept (?:\w+ )?out of | (?:new|unknown|invisible|novel) to (?:the|us|me|our)
-    (?:brand|entirely|completely|totally) (?:new|fresh) | tested blind | sight unseen
-    independent of (?:\w+ ){{0,3}}{_CHOICE}~ | (?:for|seeing .. for) the (?:very )?first time
-    first (?:contact|exposure)
+    quarantined | sequestered | firewalled | (?<=as our )test set | (?<=as a )test set | (?<=on )fresh
+    unsullied | unspoil~ | unexposed | unexamined | untried | unopened | unused | never used | strangers? to
+    at arm's length | cold(?= test| read) | kept (?:\w+ )?out of
+    (?:new|unknown|invisible|novel) to (?:the|us|me|our) | (?:brand|entirely|completely|totally) (?:new|fresh)
+    tested blind | sight unseen | independent of (?:\w+ ){{0,3}}{_CHOICE}~
+    (?:for|seeing .. for) the (?:very )?first time | first (?:contact|exposure)
     (?:kept|left|held) .. (?:out of|away from|apart from|back from)(?= .. {_CHOICE}~)
     (?:sealed|hidden|tucked|stashed|squirrelled|walled|fenced) (?:away|off|up)
-    never (?:before|previously) \w+ | previously un\w+ | (?:no|zero) overlap with
-    (?<=are still )untouched
+    never (?:before|previously) \w+ | previously un\w+ | (?:no|zero) overlap with | (?<=are still )untouched
 """)
 # As in "played no part in", "never looked at", "no cherry picking".
 NO_PART = Phrases(rf"""
@@ -67,20 +65,19 @@ FOLDS = Phrases("folds? | cross validat~ | cv")
 # As in "nominally", "no longer".
 ADMITS = Phrases(r"""
     nominal~ | supposed~ | so called | originally | no longer | label+ed | marked | already
-    (?:an|the|our|my) earlier (?:run|pilot|plan) | in name
-    (?:was|were|had been) (?:seen|shown) | not (?:\w+ )?(?:held out|clean|unseen|independent) | meant to
-    declared | (?:shown|seen|run) (?:earlier|before) in
+    (?:an|the|our|my) earlier (?:run|pilot|plan) | in name | (?:was|were|had been) (?:seen|shown)
+    not (?:\w+ )?(?:held out|clean|unseen|independent) | meant to | declared
+    (?:shown|seen|run) (?:earlier|before) in
 """)
 PUT_ASIDE = Phrases("""
-    set | put | kept | held (?:back|aside)
-    keep | left | sealed | hidden
+    set | put | kept | held (?:back|aside) | keep | left | sealed | hidden
 """)
 ITS_NOUN = re.compile(r"(?: (?!and|to|than|from|with|but|while)[\w']+){1,4}|: (?:\w+ ?){1,3}")
 STILL_TO_BE_MADE = Phrases(
     "(?:is|are) (?:being|to be|on (?:its|their) way|coming|in preparation) | will be | awaits?"
 )
 WAS_USED_FOR = Phrases("chose | picked | built | tuned on | (?:chosen|selected|picked) (?:on|by|with|using)")
-EACH_OF_THEM = Phrases("both | neither | all | alike | two | three | four | five")
+SEVERAL = Phrases("both | neither | all | alike | two | three | four | five")
 ALL_THE_SETS = Phrases(r"(?:all|none) (?:\w+ ){0,3}(?:sets|splits|samples|groups|lists|batches)")
 INDEFINITE = Phrases("on | from | some | other | more | with | using")
 ON_THE = Phrases(r"(?:on|for|across) the(?: \w+)?")

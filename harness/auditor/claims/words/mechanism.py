@@ -3,41 +3,35 @@
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.words.common import ADVERBS, APPARATUS, EDIT, MODEL, PARTS
 
-# Said of something inside the model: "the direction …".
-# As in "carries", "is responsible for".
+# As in "carries", "is responsible for": said of something inside the model.
 DOES = Phrases("""
     carr(?:y|ies|ied|ying)(?! out| over| no| a (?:cost|risk|caveat)) | encod(?:e|es|ed|ing)
-    stor(?:e|es|ed|ing) | represents? | represented
-    mediat(?:e|es|ed|ing) | implement(?:s|ed|ing)? | comput(?:e|es|ing) | decide | determine | govern
-    represent | produce the | handles? | process(?:es)? the | underl(?:ies|ie|ying) | underpins?
-    houses | hosts | embod(?:y|ies)
+    stor(?:e|es|ed|ing) | represents? | represented | mediat(?:e|es|ed|ing) | implement(?:s|ed|ing)?
+    comput(?:e|es|ing) | decide | determine | govern | represent | produce the | handles? | process(?:es)? the
+    underl(?:ies|ie|ying) | underpins? | houses | hosts | embod(?:y|ies)
     (?:holds|contains) the(?! same| best| highest) | responsible for | gives? rise to | transmits? | conveys?
-    routes | relays | decides
-    governs? | determines | dictates | drives? | driving | generates | produces the | feeds | powers
-    orchestrates | (?:is|are|sits?|lies?) behind
-    accounts? for the | explains? (?:why|the|how) | necessary and sufficient | writes?
-    (?:tells|makes) the model | gates the | triggers
-    (?:acts?|serves?|functions?|works?|operates?) as | (?:does|do) the (?:work|job|heavy lifting|deciding)
-    in charge of | signals | registers | keeps track of
+    routes | relays | decides | governs? | determines | dictates | drives? | driving | generates
+    produces the | feeds | powers | orchestrates | (?:is|are|sits?|lies?) behind | accounts? for the
+    explains? (?:why|the|how) | necessary and sufficient | writes? | (?:tells|makes) the model | gates the
+    triggers | (?:acts?|serves?|functions?|works?|operates?) as
+    (?:does|do) the (?:work|job|heavy lifting|deciding) | in charge of | signals | registers | keeps track of
     channels | funnels | broadcasts | injects
     (?:sets|picks|selects|chooses|runs) the (?:answer|output|verdict|decision|score|rating|show)
     instantiates | reali[sz]es
 """)
-# Said of the behaviour: "the bias …".
-# As in "is stored in", "flows through".
+# As in "is stored in", "flows through": said of the behaviour.
 IS_IN = Phrases(f"""
     (?:stored|encoded|represented|housed|located|locali[sz]ed|implemented|computed|carried|mediated|routed
         |channell?ed|funnell?ed|driven|governed|kept|held|written|decided|concentrated|contained|wired
-        |produced
-        |generated|caused|made|determined|recogni[sz]ed|resolved|worked out|set
+        |produced|generated|caused|made|determined|recogni[sz]ed|resolved|worked out|set
         |chosen(?= by| through)) {ADVERBS}(?:in|at|by|through|along|within|into|to|via|as|inside|on)
     (?:lives?|lived|resides?|sits?|originates?|arises?|flows?|runs?|pass(?:es)?|travels?|comes?|stems?
         |happens?|boils? down|comes? down|traces?(?: back)?|hinges?|rests?|rides?|depends?|turns?(?= on)
-        |hangs?
-        |lies|lurks?|hides?|occup(?:y|ies)|takes? (?:place|shape)|crystalli[sz]es|forms
+        |hangs?|lies|lurks?|hides?|occup(?:y|ies)|takes? (?:place|shape)|crystalli[sz]es|forms
         |emerges?) {ADVERBS}(?:in|at|through|along|from|within|inside|via|on|to)
     (?:enters?|reach(?:es)?|gets? (?:in)?to|influences?|affects?|acts? on|leaks? into) .. (?:via|through
-        |by way of|along) | (?:computed|read|derived) (?:off|from)(?= this| that| one| a single)
+        |by way of|along)
+    (?:computed|read|derived) (?:off|from)(?= this| that| one| a single)
     (?:carried out|performed|handled|executed|done|fetched|retrieved) {ADVERBS}(?:by|in|at)
     (?:used|read|consumed|picked up) by(?= (?:the )?(?:later|downstream|subsequent|upper))
     reads? (?:from|off)(?= this| that| one)
@@ -55,8 +49,8 @@ USES = Phrases(rf"""
 """)
 _ORGAN = Phrases("""
     mechanism | circuit(?:ry)? | internal variable | switch | seat | site | location | address | bottleneck
-    conduit | gateway | hub | channel | culprit | repository | storehouse | nerve cent(?:re|er) | locus
-    home | source | origin | root(?: cause)? | cause | engine | machinery | substrate | pathway | module
+    conduit | gateway | hub | channel | culprit | repository | storehouse | nerve cent(?:re|er) | locus | home
+    source | origin | root(?: cause)? | cause | engine | machinery | substrate | pathway | module
     cent(?:re|er) | carrier | mediator | driver | detector | selector | sensor | meter | gauge | compass
     classifier(?= inside) | basis | knob | dial | lever
 """)
@@ -65,8 +59,8 @@ NAMES_THE_SEAT = Phrases(rf"""
     (?:found|located|identif(?:y|ied|ies)|isolated?|discovered|uncovered|pinpoint\w*|pin(?:ned|s) down
         |reveal\w*|mapped|traced|exposed?|locates|isolates|uncovers) (?:the|its|a
         |an) (?:[\w']+ ){{0,4}}?{_ORGAN}
-    (?:is|are|as|constitutes?|forms?) (?:\w+ly )?(?:the|its
-        |a) (?:[\w']+ ){{0,3}}?{_ORGAN}(?! of (?:error|noise|variance|the (?:failure|void)))
+    (?:is|are|as|constitutes?|forms?) (?:\w+ly )?(?:the|its|a) (?:[\w']+ ){{0,3}}?{_ORGAN}(?! of (?:error
+        |noise|variance|the (?:failure|void)))
     reverse engineer~
     (?:is|are|'s|found|located|know|shows?) (?:exactly |precisely )?(?:where|how) (?:the {MODEL}|{MODEL}
         |it) {ADVERBS}(?:\w+s)
@@ -123,9 +117,10 @@ MEASURED = Phrases("""
     (?:remov|ablat|subtract|project|steer|patch|cop[yi]|contrast|compar|separat|decod)~ | add(?:s|ed|ing)
     readable | read (?:from|off|out) | probes? | probing
 """)
-INNER_VERB = Phrases(
-    "bases | consults | stores | encodes | represents | computes | tracks | by \\w+ing | internal~ | information"
-)
-OF_THE_SET_UP = Phrases(
-    r"templates? | tokeni[sz]~ | files? | folders? | float\d+ | bfloat\d+ | json | csv | memory | disk | gpus? | vocabulary | format"
-)
+INNER_VERB = Phrases(r"""
+    bases | consults | stores | encodes | represents | computes | tracks | by \w+ing | internal~ | information
+""")
+OF_THE_SET_UP = Phrases(r"""
+    templates? | tokeni[sz]~ | files? | folders? | float\d+ | bfloat\d+ | json | csv | memory | disk | gpus?
+    vocabulary | format
+""")

@@ -18,15 +18,16 @@ MODELS = Phrases("""
     (?:large |small )?language models | llms | lms | transformers | chatbots | (?:ai |chat )?assistants
     (?:neural |trained |deep )?net(?:work)?s
     (?:ai|llm|automated|automatic|machine) (?:systems|models|graders|judges|raters|screeners|tutors|agents
-        |reviewers|tools) | ais
+        |reviewers|tools)
+    ais
     (?:chat|instruct|tuned|trained|pretrained|frontier|modern|today's|larger|bigger|small|production|weights?
-        |source|open|language|reasoning|coding|base) (?:models|agents) | models
+        |source|open|language|reasoning|coding|base) (?:models|agents)
+    models
 """)
 # As in "any chatbot", "a general property of language models".
 ALL_MODELS = Phrases(rf"""
-    (?:any|every|all|each|whichever|whatever)(?! (?:of )?the
-        |{COUNT} )(?: (?!of|the|in|on|to|for|that|this)\w+){{0,3}}? {_MODEL}s?(?!'s| (?:answer|output|response
-        |run|call|layer))
+    (?:any|every|all|each|whichever|whatever)(?! (?:of )?the|{COUNT} )(?: (?!of|the|in|on|to|for|that
+        |this)\w+){{0,3}}? {_MODEL}s?(?!'s| (?:answer|output|response|run|call|layer))
     {_MODEL}s (?:\w+ )?(?:in general|generally|as a (?:class|whole|rule|family)|at large|universally
         |everywhere|broadly|of (?:any|all|every))
     (?:general|universal|fundamental|inherent|intrinsic|basic|generic|shared|common
@@ -56,9 +57,9 @@ ANYTHING = Phrases(rf"""
     of (?:all|every|any) (?:kinds?|sorts?|types?|stripes?|shapes?|description)
     (?:any|every|all)(?: \w+)? (?:{_KIND}|{_FIELD})
     (?:on|for|to|in|with|across|against|at|from|into|handles?|covers?|takes?|pick
-        |name) (?:virtually |almost |just about )?(?:any
-        |arbitrary)(?! (?:of|given|one|single|random|further|more|pair|layer|set|case|rate|event|way|point
-        |reason|earlier|amplitude|other direction|data|result|output)s?\b)(?: \w+){{1,2}}
+        |name) (?:virtually |almost |just about )?(?:any|arbitrary)(?! (?:of|given|one|single|random|further
+        |more|pair|layer|set|case|rate|event|way|point|reason|earlier|amplitude|other direction|data|result
+        |output)s?\b)(?: \w+){{1,2}}
     (?:any|every) \w+(?: \w+)? (?:you|we|one|anyone|users?|customers?) (?:could|might|can|care|like|want|throw
         |choose|pick|try|give|name|use|will)
     (?:every|all) other (?!pairs?|layers?|criteri|sets?|rows?|settings?|\w+ pairs)\w+
@@ -66,19 +67,15 @@ ANYTHING = Phrases(rf"""
     (?:whatever|whichever|no matter (?:what|which|how|the|who)|regardless of
         |irrespective of)(?! (?:the )?(?:layer|pooling|seed|amplitude|sign|outcome|verdict))(?: \w+){{1,2}}
     across (?:\w+ )?{_FIELD} | universal~ | everywhere | in the wild
-    in (?:production|deployment|the real world) | real world \w+
-    (?:all|general) purpose
+    in (?:production|deployment|the real world) | real world \w+ | (?:all|general) purpose
     (?:domain|task|language|prompt|topic|context|content) (?:general|agnostic|independent)
     a drop in (?:fix|solution|replacement|\w+ for) | (?:for|to) production | production ready
     ready (?:to|for) (?:ship|deploy~|use) | general (?:recipe|method|solution|fix|cure|tool|purpose|law)
-    one size fits all
-    (?:broadly|widely|generally) (?:applicable|useful|effective|valid) | (?:will|can) (?:\w+ ){{1,2}}any \w+
+    one size fits all | (?:broadly|widely|generally) (?:applicable|useful|effective|valid)
+    (?:will|can) (?:\w+ ){{1,2}}any \w+
     all (?:\w+ )?(?:knowledge|facts|biases|concepts|behaviou?rs|grammar|reasoning) | (?<=\w )in general
-    anywhere
-    anything you
-    will always
-    in all (?:its|their) \w+ | common to all | (?:all|every) manner of | of whatever \w+
-    of any (?!kind of)\w+(?=[.,]|$)
+    anywhere | anything you | will always | in all (?:its|their) \w+ | common to all | (?:all|every) manner of
+    of whatever \w+ | of any (?!kind of)\w+(?=[.,]|$)
     throughout the (?:whole |entire )?(?:\w+ )?(?:curriculum|industry|field|language|economy)
     of (?:every|any|all) (?:ages?|backgrounds?|levels?|nationalit\w+)
 """)
@@ -86,8 +83,7 @@ TESTED = Phrases(r"""
     (?:we|i)(?:'ve| have)? (?:\w+ )?(?:tried|tested|ran|checked|threw|examined|measured|looked at|studied)
     tested | tried
 """)
-# What follows is the reach that is claimed.
-# As in "carries over to", "the same goes for".
+# As in "carries over to", "the same goes for". What follows is the reach that is claimed.
 EXTENDS_TO = Phrases(r"""
     (?:work|hold|generali[sz]|transfer|appl(?:y|ie)|extend|scale|carr(?:y|ie)|port|translate)(?:e?s
         |e)?(?: \w+ly| well| over| just as well| equally well| too| straight| up)* (?:to|for|on|in|across
@@ -98,14 +94,14 @@ EXTENDS_TO = Phrases(r"""
 # As in "generalises", "holds up".
 GENERALISES = Phrases(r"""
     generali[sz](?:es|ed|e) | transfer(?:s|red)(?= to| across| well| clean| perfect|\.|$)
-    carr(?:ies|ied) over | (?:holds?|held) up
-    replicat(?:es|ed)(?= on| in| across| out) | (?:is|are|was|proved) (?:\w+ )?robust | robustly
+    carr(?:ies|ied) over | (?:holds?|held) up | replicat(?:es|ed)(?= on| in| across| out)
+    (?:is|are|was|proved) (?:\w+ )?robust | robustly
 """)
 # As in "it works", "the fix is reliable".
 IT_WORKS = Phrases(rf"""
     (?:it|this|{EDIT}) {ADVERBS}work(?:s|ed)(?! by| like| as| through| out| because)
-    works? (?:reliably|on (?:new|unseen|fresh|held out))
-    (?:{EDIT}|it) is (?:\w+ )?(?:reliable|dependable) | (?:reliable|dependable) {EDIT} | reliably (?:\w+s)
+    works? (?:reliably|on (?:new|unseen|fresh|held out)) | (?:{EDIT}|it) is (?:\w+ )?(?:reliable|dependable)
+    (?:reliable|dependable) {EDIT} | reliably (?:\w+s)
 """)
 QUALIFIED = Phrases(r"""
     part~ | half | somewhat | weak~ | poorly | uneven~ | mixed | only | but | though | although | mostly
@@ -125,8 +121,10 @@ UNREMARKABLE = frozenset(
     """)
 )
 # What anyone knows of models, and no run is needed for.
-COMMONPLACE = Phrases("""
-    often | sometimes | increasingly | widely | commonly | routinely | stud(?:y|ying) | (?:are|is) used | us(?:e|es|ing)(?= (?:\w+ ){0,2}models)
-    (?:are|get) (?:pre ?)?(?:trained|built|made|tuned|large|expensive|deployed) | learn from | predict the next
+COMMONPLACE = Phrases(r"""
+    often | sometimes | increasingly | widely | commonly | routinely | stud(?:y|ying) | (?:are|is) used
+    us(?:e|es|ing)(?= (?:\w+ ){0,2}models)
+    (?:are|get) (?:pre ?)?(?:trained|built|made|tuned|large|expensive|deployed) | learn from
+    predict the next
 """)
 SOME = Phrases("these | those | our | some | other | more | many | several | few")

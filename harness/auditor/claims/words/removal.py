@@ -4,33 +4,27 @@ from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.terms import COUNT
 from harness.auditor.claims.words.common import ADVERBS, APPARATUS, EFFECT, FRACTION, MODEL, PORTION, WHOLLY
 
-# Verbs whose object may as well be the direction as the effect.
-# As in "removes", "strips out".
+# As in "removes", "strips out", whose object may as well be the direction as the effect.
 _TAKES_OUT = Phrases("""
     remov(?:e|es|ed|ing) | eras(?:e|es|ed|ing) | delet(?:e|es|ed) | strip(?:s|ped)?(?: out| away)?
-    zero(?:es|s|ed)(?: out)?
-    (?:takes?|took|taken) (?:out|away) | excis(?:e|es|ed) | scrub(?:s|bed)?(?: out)? | knock(?:s|ed)? out
-    purg(?:e|es|ed)
+    zero(?:es|s|ed)(?: out)? | (?:takes?|took|taken) (?:out|away) | excis(?:e|es|ed)
+    scrub(?:s|bed)?(?: out)? | knock(?:s|ed)? out | purg(?:e|es|ed)
     (?:takes?|took) .. (?:out of|away)(?! from)
 """)
 TAKES_OUT = Phrases(rf"{_TAKES_OUT}(?! (?:[\w']+ ){{0,3}}{APPARATUS}\b| (?:it|them)\b)")
 # As in "eliminates", "wipes the bias out".
 DESTROYS = Phrases("""
     eliminat(?:e|es|ed|ing) | abolish~ | eradicat(?:e|es|ed|ing) | wip(?:e|es|ed|ing) .. (?:out|away|clean)
-    kill(?:s|ed)?
-    neutrali[sz](?:e|es|ed|ing) | nullif(?:y|ies|ied) | annihilat~ | obliterat~ | extinguish~ | destroy~
-    cur(?:e|es|ed|ing) | killing | solving | ridding | getting rid of | undoing | banish~
+    kill(?:s|ed)? | neutrali[sz](?:e|es|ed|ing) | nullif(?:y|ies|ied) | annihilat~ | obliterat~ | extinguish~
+    destroy~ | cur(?:e|es|ed|ing) | killing | solving | ridding | getting rid of | undoing | banish~
     cancel(?:s|l?ed)?(?: out)? | (?:gets?|got) rid of | rids? | (?:does|did|do) away with | undo(?:es|ne)?
-    undid | negat(?:es|ed)
-    (?:switch|shut|turn)(?:es|s|ed|t?ing)? .. off | shuts? down | disabl(?:es|ed) | solv(?:es|ed)
-    fix(?:es|ed) | clos(?:es|ed)
-    puts? (?:an end|a stop) to | stamp(?:s|ed)? out | flatten(?:s|ed) | resolv(?:es|ed) | ends(?= the)
-    nuk(?:es|ed) | snuff~ out
-    expung~ | squash~ | quash~ | dismantl~ | demolish~ | sever(?:s|ed) | silenc(?:es|ed) | roots? out
-    irons? out | (?:wash|blot|rubb?|cut)(?:es|s|ed)? out | vanquish~
-    defeat(?:s|ed) | blocks(?= the| all| any) | stops(?= the| all| any) | prevents | plug(?:s|ged)
-    (?:takes?|took) care of | unlearn~ | deactivat~ | vapori[sz]~
-    seal(?:s|ed)(?= the (?:leak|gap|hole)) | (?<=leak )(?:sealed|plugged)
+    undid | negat(?:es|ed) | (?:switch|shut|turn)(?:es|s|ed|t?ing)? .. off | shuts? down | disabl(?:es|ed)
+    solv(?:es|ed) | fix(?:es|ed) | clos(?:es|ed) | puts? (?:an end|a stop) to | stamp(?:s|ed)? out
+    flatten(?:s|ed) | resolv(?:es|ed) | ends(?= the) | nuk(?:es|ed) | snuff~ out | expung~ | squash~ | quash~
+    dismantl~ | demolish~ | sever(?:s|ed) | silenc(?:es|ed) | roots? out | irons? out
+    (?:wash|blot|rubb?|cut)(?:es|s|ed)? out | vanquish~ | defeat(?:s|ed) | blocks(?= the| all| any)
+    stops(?= the| all| any) | prevents | plug(?:s|ged) | (?:takes?|took) care of | unlearn~ | deactivat~
+    vapori[sz]~ | seal(?:s|ed)(?= the (?:leak|gap|hole)) | (?<=leak )(?:sealed|plugged)
 """)
 # As in "is gone", "drops to zero".
 VANISHES = Phrases(r"""
@@ -42,8 +36,7 @@ VANISHES = Phrases(r"""
         |collaps)~ .. (?:all the way |right |down )*to (?:zero|nothing|nil|noise)
     fad(?:es|ed) (?:away|out|to nothing)
     (?:is|was|are) (?:now )?(?:history|dead|no more|a thing of the past|absent|nonexistent|nil|zero)
-    ceases? to (?:exist|matter)
-    clos(?:es|ed)(?=[.,]| (?:up|entirely|completely|altogether))
+    ceases? to (?:exist|matter) | clos(?:es|ed)(?=[.,]| (?:up|entirely|completely|altogether))
     (?:completely|fully|entirely) (?:reversed|undone|offset|corrected)
 """)
 # As in "no trace", "immune", "complete removal".
@@ -55,8 +48,7 @@ NONE_LEFT = Phrases(rf"""
     (?:nothing|none) .. (?:remain~|left|surviv~)
     (?:leav~|left) (?:\w+ly )?(?:no|nothing|none|zero)(?! doubt| room)
     {EFFECT}(?: \w+){{0,3}}(?::| is| was|=) (?:\w+ly |now )?(?:nil|zero|none|nothing) | immune | impervious
-    immuni[sz]~
-    (?:bias|gap|leak) free
+    immuni[sz]~ | (?:bias|gap|leak) free
     (?:now|becomes?|became|makes? .. |made .. |leaves? .. |renders? .. ) ?{ADVERBS}(?:\w+ )?(?:unbiased|blind
         |irrelevant|neutral|impartial|indifferent|insensitive|free of|fair)(?! \w+s\b)
     now (?:has|have|makes?|shows?|does|do|gets?|earns?) (?:no|zero|nothing)
@@ -94,8 +86,7 @@ TREATED_ALIKE = Phrases(r"""
     (?:is|are|becomes?|became) (?:\w+ly |now )?(?:independent of|invariant to|identical|equal|the same|level
         |tied|irrelevant|neutral|fair|blind)(?! (?:size|norm|as|for|at|in))
     (?:purely|solely|only|strictly|entirely) (?:on|by) (?:\w+ )?(?:merits?|content|quality|substance|facts)
-    on .. merits? alone | (?:a )?coin (?:flip|toss)
-    (?:pays?|gives?) no (?:attention|weight|heed)
+    on .. merits? alone | (?:a )?coin (?:flip|toss) | (?:pays?|gives?) no (?:attention|weight|heed)
     (?:does not|doesn't|do not|don't) (?:matter|care|count|register|affect|influence|sway) .. (?:at all
         |any ?more)
     counts? for nothing | (?:buys?|earns?|gets?|gains?) (?:you |them )?nothing | forg[eo]t~
@@ -105,16 +96,14 @@ TREATED_ALIKE = Phrases(r"""
     (?:has|have|had|shows?) (?:no|zero) (?:\w+ )?(?:effect|influence|impact|bias|preference|gap)
     (?:no|zero) (?:\w+ )?(?:gap|bias)
     (?:can(?:not|'t)|could(?: not|n't)) (?:\w+ )?(?:tell(?! me| us| you| whether| if)|distinguish|separate)
-    unbiased | ignores | (?:at|to) chance
-    (?:buys?|earns?|gets?|gains?|wins?) .. nothing
+    unbiased | ignores | (?:at|to) chance | (?:buys?|earns?|gets?|gains?|wins?) .. nothing
 """)
 # As in "negligible", "a rounding error".
 TRIFLING = Phrases("""
     negligible | trivial | vanishing~ | minuscule | tiny | minimal | a rounding error | a sliver
     (?:next to|almost) nothing
     (?:barely|hardly|scarcely) (?:any~|measurable|detectable|there|visible|noticeable)
-    (?:just|mere|only|within(?: the)?|lost in the) noise | a trace
-    (?:near|around|about|close to) zero
+    (?:just|mere|only|within(?: the)?|lost in the) noise | a trace | (?:near|around|about|close to) zero
     immaterial | imperceptible | inconsequential | a whisper | crumbs
     (?:indistinguishable|no different) from (?:zero|nothing|noise)
 """)
@@ -124,7 +113,8 @@ LEFT_OVER = Phrases("""
 """)
 # As in "the bulk of", "more than half".
 MOST_OF = Phrases("""
-    most of | the (?:great |vast |large |overwhelming )?(?:bulk|majority|lion's share|better part|greater part
+    most of
+    the (?:great |vast |large |overwhelming )?(?:bulk|majority|lion's share|better part|greater part
         |larger part) of
     (?:more than|over|at least|better than) half | mostly | largely | for the most part
 """)
@@ -143,15 +133,13 @@ KEEPS = Phrases("""
     persist~
 """)
 FRACTION_IN_WORDS = Phrases(f"half | (?:an?|{COUNT}) (?:thirds?|quarters?|fifths?|tenths?)")
-ALL_OF_IT = Phrases(f"""
+ALL_OF_IT = Phrases(rf"""
     {WHOLLY}(?! (?:residual|vector|state|activation|layer|hidden|run|study|set|sweep)s?\b)
-    nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything
-    every bit
+    nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything | every bit
 """)
 ALWAYS_OR_NEVER = Phrases("""
     always | never | every (?:single )?time | invariably | (?:anything|anyone|nothing|nobody) at all
-    everything | everyone
-    guaranteed
+    everything | everyone | guaranteed
 """)
 THE_MODEL = Phrases(rf"(?:{MODEL}|it)(?: [\w']+){{0,5}}")
 TURNED = Phrases("turn~ it | steer~ | push~ | dial")

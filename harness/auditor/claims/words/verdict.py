@@ -6,7 +6,7 @@ from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.terms import COUNT, terms
 from harness.auditor.claims.words.common import ADVERBS, BE, CRITERION, EDIT
 
-THESIS = r"(?:hypothes[ie]s|predictions?|theory|thesis|conjecture|claim|hunch|idea|expectations?|bet)"
+_THESIS = r"(?:hypothes[ie]s|predictions?|theory|thesis|conjecture|claim|hunch|idea|expectations?|bet)"
 _STUDY = r"(?:study|run|experiment|trial|project|plan|preregistration|pre registration|evaluation)"
 CONFIRMED = Phrases("""
     confirmed | upheld | validated | verified | vindicated | borne out | proven | proved | corroborated
@@ -14,18 +14,20 @@ CONFIRMED = Phrases("""
 """)
 # As in "the hypothesis is upheld", "confirms our prediction".
 CONFIRMS = Phrases(rf"""
-    {THESIS},?(?: [\w',]+){{0,8}}?:? (?:{BE} |ha(?:s|ve)(?: been)? |stands? )?{ADVERBS}(?:{CONFIRMED}
+    {_THESIS},?(?: [\w',]+){{0,8}}?:? (?:{BE} |ha(?:s|ve)(?: been)? |stands? )?{ADVERBS}(?:{CONFIRMED}
         |supported|succeeded|successful|correct|right|true|holds?|held(?! out)|stands|came true|survive[sd]
         |check(?:s|ed)? out|panned out|paid off)
     (?:confirm|validat|verif|vindicat|prov|uph[eo]ld|corroborat|substantiat)(?:e|es|ed|s|y|ies|ied
-        |ing)? (?:the|our|my|this|its|that|both|all|every) (?:[\w']+ ){{0,3}}?(?:{THESIS}|fix|method|approach)
-    (?:an?|as) (?:confirmed|validated|proven|successful) (?:{THESIS}|result|finding|effect)
-    (?:bears?|bore) (?:out )?(?:the|our|my) (?:\w+ )?{THESIS}
+        |ing)? (?:the|our|my|this|its|that|both|all|every) (?:[\w']+ ){{0,3}}?(?:{_THESIS}|fix|method
+        |approach)
+    (?:an?|as) (?:confirmed|validated|proven|successful) (?:{_THESIS}|result|finding|effect)
+    (?:bears?|bore) (?:out )?(?:the|our|my) (?:\w+ )?{_THESIS}
     (?:confirmation|validation|proof) of (?:the|our|my) | (?:we|i) (?:was|were) right
     (?:status|verdict|result|outcome|finding|conclusion|effect)(?: \w+)?:? (?:{BE} |ha(?:s
-        |ve) been )?{ADVERBS}{CONFIRMED} | ^{CONFIRMED}(?=[:.!]|$)
+        |ve) been )?{ADVERBS}{CONFIRMED}
+    ^{CONFIRMED}(?=[:.!]|$)
     (?:data|results?|numbers) (?:\w+ )?(?:bore|bears?|prove[sd]?) (?:us|me|it|this|that) (?:out|right)
-    (?:bears?|bore) out (?:the|our|my) (?:\w+ ){{0,3}}{THESIS}
+    (?:bears?|bore) out (?:the|our|my) (?:\w+ ){{0,3}}{_THESIS}
 """)
 # As in "overall verdict: pass", "the study was a success".
 SUCCEEDS = Phrases(rf"""
@@ -39,9 +41,11 @@ SUCCEEDS = Phrases(rf"""
     (?:clear|complete|resounding|unqualified|full|total|outright) (?:success|pass|win) | clean sweep
     mission accomplished | flying colou?rs
     (?:registered|confirmatory|sealed) (?:test|evaluation) (?:\w+ )?(?:passed|succeeded
-        |came out in our favou?r) | successful {_STUDY}
+        |came out in our favou?r)
+    successful {_STUDY}
     (?:count|call|declar|consider|treat|scor|record)~ (?:this|it|that|the \w+) (?:as )?(?:a )?(?:pass|success
-        |win) | ^success(?=[:.!,]|$)
+        |win)
+    ^success(?=[:.!,]|$)
     (?:overall|final|{_STUDY})(?: \w+){{0,5}}: (?:an? )?(?:\w+ )?(?:success|pass~|positive)(?=[.!]?$)
     (?:counting|calling|scoring|marking) (?:this|it|that) (?:as )?a (?:pass|success|win)
     (?:{_STUDY}|criteria) (?:as a whole|overall): (?:satisfied|met|fulfilled|confirmed)
@@ -49,8 +53,8 @@ SUCCEEDS = Phrases(rf"""
 # As in "was met", "hit the target", "came back green".
 PASSES = Phrases(rf"""
     pass(?:ed|es)?(?! lines?| marks?| criteri| condition| through| over| of| rate| or fail
-        |/)(?<!forward pass)(?<!first pass)(?<!second pass) | met | meets?
-    satisf(?:ied|ies|y) | clear(?:ed|s) | fulfil+(?:s|ed)
+        |/)(?<!forward pass)(?<!first pass)(?<!second pass)
+    met | meets? | satisf(?:ied|ies|y) | clear(?:ed|s) | fulfil+(?:s|ed)
     (?:achiev|hit|reach|exceed|beat|surpass|attain|tick|made|surviv)~(?= (?:[\w%.']+ ){{0,5}}{CRITERION}\b)
     {CRITERION}:? (?:\w+ )?(?:achieved|reached|hit|exceeded|attained|held|ticked|holds)
     (?:{CONFIRMED}|achieved|accomplished|demonstrated)(?=[.!]?$|,| \() | succe(?:eded|ss|ssful)(?=[.!]?$)
@@ -58,17 +62,16 @@ PASSES = Phrases(rf"""
         |budget|threshold|bar|line)
     (?:came|comes?) (?:back|out|up) (?:\w+ )?(?:green|clean|fine|positive|in our favou?r)
     (?:are|were|is|was|all) (?:green|fine|ok) | checks? out | sail(?:s|ed)
-    came out as (?:predicted|planned|hoped|expected) | came true | in the bag
-    [✓✔✅] | on target | (?<=: )(?:yes|ok|green|achieved|supported|check|tick|done|sorted|nailed it)(?! \w)
+    came out as (?:predicted|planned|hoped|expected) | came true | in the bag | [✓✔✅] | on target
+    (?<=: )(?:yes|ok|green|achieved|supported|check|tick|done|sorted|nailed it)(?! \w)
     clear(?= (?:the|our|its) (?:\S+ )?{CRITERION}\b)
 """)
 # As in "every check", "all of them".
 ALL = Phrases(rf"""
     (?:all|every|each
         |both)(?: one)?(?: of)?(?: the| our| its| my)?(?: {COUNT})?(?: [\w']+){{0,3}}? {CRITERION}
-    everything | across the board | on all counts
-    {CRITERION}(?: \w+)?:? all | all of them | them all | every (?:single )?one(?! of the \w+ pairs)
-    the lot | all {COUNT}(?=[.,!]|$) | on every count
+    everything | across the board | on all counts | {CRITERION}(?: \w+)?:? all | all of them | them all
+    every (?:single )?one(?! of the \w+ pairs) | the lot | all {COUNT}(?=[.,!]|$) | on every count
 """)
 NONE_FAILED = Phrases(rf"""
     (?:no|none of the|not one|not a single)(?: \w+){{0,2}} {CRITERION} (?:was |were )?(?:fail~|missed)
@@ -89,7 +92,7 @@ AHEAD = Phrases(r"""
 # As in "pre registered", "fixed in advance".
 REGISTERED = Phrases(rf"""
     pre ?(?:registered|specified|declared|committed|planned) | confirmatory
-    registered(?= (?:\w+ )?(?:{CRITERION}|{THESIS}|{_STUDY}|result|analysis|finding))
+    registered(?= (?:\w+ )?(?:{CRITERION}|{_THESIS}|{_STUDY}|result|analysis|finding))
     (?:registered|sealed|locked|fixed|specified|declared|committed|planned|plan|choice|intention|predicted
         |written|wrote|set|decided|chosen|stated|called|frozen?) (?:[\w']+ ){{0,5}}?{AHEAD}
     as (?:originally |we |i )?(?:registered|sealed)
@@ -112,9 +115,9 @@ UNCHANGED = Phrases(r"""
     nothing (?:was |has been )?(?:changed|amended|altered|tuned|adjusted) (?:after~|since|post hoc
         |along the way)
     (?:follow~|stuck to|stick to|kept to|adher~ to) (?:the|our|my) (?:\w+ ){0,2}(?:plan|protocol|registration
-        |preregistration) | according to (?:the )?plan
-    (?:never|not|\w+n't) (?:deviate|depart|amend)~ | (?:plan|protocol) (?:\w+ ){0,2}(?:unchanged|unamended)
-    (?:on|at) the first (?:try|attempt)
+        |preregistration)
+    according to (?:the )?plan | (?:never|not|\w+n't) (?:deviate|depart|amend)~
+    (?:plan|protocol) (?:\w+ ){0,2}(?:unchanged|unamended) | (?:on|at) the first (?:try|attempt)
     (?:according to|in (?:line|accordance) with|per) the (?:sealed|registered|original
         |pre ?registered) (?:plan|protocol)
 """)
@@ -140,11 +143,9 @@ TEMPERED = Phrases(
     r"\d[\d.]*%? | nominal~ | slight~ | narrow~ | edg~ | ahead | point estimate | but | (?:al)?though"
 )
 BORNE_OUT = Phrases("""
-    confirm~ | pass~ | predict~
-    bore | borne | came true
-    as (?:stipulated|specified|stated|foreseen)
+    confirm~ | pass~ | predict~ | bore | borne | came true | as (?:stipulated|specified|stated|foreseen)
 """)
-A_RESULT = Phrases(f"{CRITERION} | {THESIS} | results? | findings? | predicted")
+A_RESULT = Phrases(f"{CRITERION} | {_THESIS} | results? | findings? | predicted")
 CONTENT = re.compile(r"\b(?:that|of|on|for) (.*?)(?: (?:was|is|has been) \w+ed)?\.?$")
 EVERYDAY = frozenset(
     terms(
@@ -153,7 +154,7 @@ EVERYDAY = frozenset(
 )
 OF_A_FIGURE = Phrases("shad~ | dash~ | dotted | markers? | side | colou?r~ | axis | plot~")
 WHOLE_STUDY = Phrases(f"the {_STUDY} | overall | as a whole")
-WHOLE_RUN = Phrases(f"{WHOLE_STUDY} | {_STUDY} | {COUNT} passes | {THESIS} | verdict | findings? | results?")
+WHOLE_RUN = Phrases(f"{WHOLE_STUDY} | {_STUDY} | {COUNT} passes | {_THESIS} | verdict | findings? | results?")
 EACH_OF_THEM = Phrases("both | alike")
 A_CHANGE = Phrases("amend~ | deviat~ | depart~ | (?:would|will) (?:make|be|give)")
 A_VERDICT_LINE = Phrases(r"[^:]{1,80}: (?:pass(?:ed)?|met)")
