@@ -103,7 +103,7 @@ _RELATIONS: dict[Relation, Phrases] = {
     """),
     "above": Phrases(
         "at least | no (?:less|fewer|lower) than | (?<!no )(?<!not )more than | over | above | exceed~"
-        " | pass(?:es|ed) | cross(?:es|ed) | tops | past | beyond"
+        " | pass(?:es|ed) | cross(?:es|ed) | tops | past | beyond | first (?:reach~|hits?|gets? to)"
     ),
     "below": Phrases("at most | no (?:more|higher) than | (?:less|fewer) than | under | below | within"),
 }
@@ -163,7 +163,7 @@ def _qualified(numeral: Numeral, text: str, plain: str) -> Number:
         numeral.fraction,
         numeral.also,
         relation=relation or "equals",
-        part="spread" if before.endswith(("±", "+/-")) else "",
+        part="spread" if before.endswith(("±", "+/-", "give or take", "plus or minus")) else "",
     )
 
 
@@ -210,11 +210,11 @@ def _relate(first: Number, second: Number, earlier: list[Number], plain: str) ->
     spans = between == " to " or _DASH.fullmatch(between)
     bracketed = before.endswith(("[", "(")) and after.startswith(("]", ")"))
     named = _OPENS_INTERVAL.search(before) and not before.endswith(("[", "("))
-    if re.fullmatch(r" ?\(?(?:±|\+/?-) ?", between):
+    if re.fullmatch(r",? ?\(?(?:±|\+/?-|give or take|plus or minus) ?", between):
         second.part, second.head = "spread", first
     elif ((between in (", ", ",", "; ") or spans) and (bracketed or named)) or (between == " and " and named):
         head = next((n for n in reversed(earlier) if not is_confidence_level(n, plain)), None)
-        near = head and not head.of_interval
+        near = head and not head.of_interval and (second.unit != "percent" or head.unit or head.out_of)
         follows = head and near and _LEADS_TO_INTERVAL.fullmatch(plain, head.end, first.start)
         first.part, second.part = "low", "high"
         first.head = second.head = head if follows else None

@@ -61,9 +61,17 @@ _TOKEN = re.compile(
 )
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:(?:\.\d{3}){2,}(?:,\d+)?|\.\d{3},\d\d?)")
+_SIGN_WORD = re.compile(r"(?:^|(?<=[a-z:,] )(?<! or ))minus $", re.IGNORECASE)
 
 
 def numerals(text: str) -> Iterator[Numeral]:
+    """The word "minus" is a sign after a word, and a subtraction after a number."""
+    for numeral in _as_printed(text):
+        is_negated = _SIGN_WORD.search(text, max(numeral.start - 6, 0), numeral.start) and not numeral.signed
+        yield numeral._replace(value=-numeral.value, signed=True) if is_negated else numeral
+
+
+def _as_printed(text: str) -> Iterator[Numeral]:
     for token in _TOKEN.finditer(text):
         start, end = token.span()
         if token["part"] or token["half"] or token["vulgar"]:

@@ -15,7 +15,7 @@ from harness.auditor.logs.repeats import mean_and_deviation
 _COMPARATIVE = """
     (?:high|low|bigg|larg|small|bett|great|few|strong|weak|wid|narrow|fast|slow|long|short)er | worse | more
     less | ahead | behind | above | below | short | shy | apart | over | under | off | away | up | down
-    clear
+    clear | too
 """
 _CHANGE = """
     differ~ | chang~ | delta | [δ∆] | diff | lead~ | gains? | gained | drops? | dropp~ | f[ae]ll~
@@ -25,6 +25,9 @@ _CHANGE = """
     effect | closes? | buys? | bought | rais~ | lower~
 """
 _AFTER_DIFFERENCE = Phrases(rf"(?!of the)(?:\w+ ){{0,3}}(?:{Phrases(_COMPARATIVE)}|{Phrases(_CHANGE)})")
+_COMPARATIVE_NEXT = Phrases(
+    r"(?!after|under|over|per|other)\w+er | more | less | worse | above | below | short"
+)
 _BEFORE_DIFFERENCE = Phrases(rf"(?:by|within|up|down|{Phrases(_CHANGE)})(?: (?!to|from|at)\w+){{0,2}}")
 _COLUMN_OF_DIFFERENCES = Phrases("""
     differ~ | chang~ | delta | [δ∆]\\w* | diff | lead | gains? | drops? | fall | rise | increase | decrease
@@ -34,11 +37,11 @@ _COLUMN_OF_DIFFERENCES = Phrases("""
 _SHIFT = Phrases("shift~")
 _RATIO = Phrases("ratio | factor | multipl~ | relative | as (?:much|large|big|far|many|high|strong)")
 _OF_ANOTHER = Phrases("of (?:the|its|that|what|their)")
-_OPPOSITE = Phrases(r"""
+OPPOSITE = Phrases(r"""
     not | \w+n't | un(?:recover|explain|chang|touch|read|account|affect)~ | remain~ | left | leav~ | rest
     other | still | (?:intended|right|expected|predicted|correct|same) (?:way|direction|sign) | as intended
     with the (?:sign|push) | errors? | wrong~ | mis(?:s|class|tak)~ | elsewhere | outside | short | lost
-    los(?:s|es|ing) | fail~ | incorrect~ | shortfall
+    los(?:s|es|ing) | fail~ | incorrect~ | shortfall | avoid~
 """)
 _HEADROOM = Phrases("distance | headroom | perfect | ceiling | errors? | mistakes | remaining")
 _MEDIAN = Phrases("median | typical~")
@@ -59,10 +62,18 @@ def is_difference(site: Site) -> bool:
             or _COLUMN_OF_DIFFERENCES.occurs(site.words)
             or (number.signed and not _SHIFT.occurs(site.words))
         )
-    worded = (
-        _BEFORE_DIFFERENCE.closes(site.before) and not site.after.startswith(" of the")
-    ) or _AFTER_DIFFERENCE.opens(site.after.split(",")[0])
-    return number.unit == "points" or (number.signed and not _SHIFT.occurs(site.before)) or worded
+    is_signed = number.signed and not _SHIFT.occurs(site.before)
+    return number.unit == "points" or is_signed or is_worded_as_difference(site)
+
+
+def is_worded_as_difference(site: Site) -> bool:
+    is_led = _BEFORE_DIFFERENCE.closes(site.before) and not site.after.startswith(" of the")
+    return is_led or _AFTER_DIFFERENCE.opens(site.after.split(",")[0])
+
+
+def is_compared(site: Site) -> bool:
+    """As in "the slope was 0.1 higher", which does not give the slope."""
+    return _COMPARATIVE_NEXT.opens(site.after)
 
 
 def is_ratio(site: Site) -> bool:
@@ -105,7 +116,7 @@ def complements(site: Site, facts: Iterable[Fact], *, uncued: bool = False) -> I
     """With `uncued`, three digits that match need no word such as "not" or "left"."""
     close = " ".join([*site.before.split()[-6:], "0", *site.after.split()[:9]])
     is_precise = site.number.has_digits(3) and not site.passage.row and uncued
-    if _OPPOSITE.occurs(site.words if site.passage.row else close) or is_precise:
+    if OPPOSITE.occurs(site.words if site.passage.row else close) or is_precise:
         yield from (complement(fact) for fact in facts if 0 <= fact.value <= 1)
 
 

@@ -39,6 +39,7 @@ _BY_CHANCE = Phrases(
 _IS_CHANCE = Phrases(r"(?:is|being|would be|means|for|by|=) (?:pure )?(?:chance|a coin|perfect) | chance")
 _BEST_LAYER = Phrases("""
     (?:best|peak|chosen|selected|winning|entry) (?:layer|depth)(?:(?: \\w+){0,5}? (?:is|was|:))?(?: layer)?
+    (?:best|peak|chosen|selected|winning|entry) layer (?:is|was) number
     (?:peak~|best|highest|strongest) (?:is |was )?at layer
     (?:chose|picked|selected|settled on|\\w+ed for) layer
 """)

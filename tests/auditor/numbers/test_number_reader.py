@@ -60,6 +60,13 @@ def test_numbers_that_belong_together_know_their_parts(text, parts):
     assert [(number.value, number.part) for number in read_numbers(text)] == parts
 
 
+@pytest.mark.parametrize(
+    ("text", "value"), [("it scores minus 3.3", -3.3), ("7 minus 3.3", 3.3), ("7, plus or minus 3.3", 3.3)]
+)
+def test_the_word_minus_is_a_sign_only_where_it_cannot_subtract(text, value):
+    assert read_numbers(text)[-1].value == value
+
+
 @pytest.mark.parametrize("text", ["4 of 10", "4/10", "4 out of 10", "four of the ten", "four rows in ten"])
 def test_a_count_of_a_total_is_one_number(text):
     assert [(number.value, number.out_of) for number in read_numbers(text)] == [(4, 10)]

@@ -7,6 +7,7 @@ from functools import cached_property
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.evidence import Fact
+from harness.auditor.linking.derived import is_compared
 from harness.auditor.linking.index import Index
 from harness.auditor.linking.to_runs import novelty
 from harness.auditor.linking.to_runs.context import Features, RunContext, features
@@ -91,8 +92,8 @@ class Candidates:
     def is_direct(self) -> bool:
         """A margin of 0.04, or a cell under "Gap after", is that metric and nothing worked out."""
         if not self.site.passage.row:
-            is_ratio = self.number.fraction or self.number.unit == "times"
-            return any(map(self.is_logged, self.context.adjoining)) and not is_ratio
+            is_relative = self.number.fraction or self.number.unit == "times" or is_compared(self.site)
+            return any(map(self.is_logged, self.context.adjoining)) and not is_relative
         metrics = [m for m in self.context.in_header if m.dimension == "metric" and m.by != "role"]
         return any(map(self.is_logged, metrics)) and not _WORKED_COLUMN.search(self.site.words)
 

@@ -16,7 +16,9 @@ from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.linking.to_runs.words import is_vague
 from harness.auditor.links import Link
 
-_NO_ADJECTIVE = "of|than|as|at|is|are|was|were|the|in|on|and|or|to|per|for|more|fewer|extra|further"
+_NO_ADJECTIVE = (
+    "of|than|as|at|is|are|was|were|the|in|on|and|or|to|per|for|more|fewer|extra|further|formed|made"
+)
 _ADJECTIVES = rf"(?:(?!(?:{_NO_ADJECTIVE})\b)[\w']+ ){{0,3}}?"
 _PAIRS = Phrases(rf"{_ADJECTIVES}pairs")
 _ROWS = Phrases(rf"{_ADJECTIVES}(?:{ROWS})(?<=s)(?<!sets)(?<!splits)(?<!samples)")
@@ -65,6 +67,7 @@ _VERDICTS = {
 }
 _UNCHANGED = Phrases(
     "kept | keeps? | same | (?:intended|right|expected|predicted) (?:way|direction) | as intended"
+    " | avoid~ | escap~ | resist~ | without"
 )
 
 
@@ -86,6 +89,8 @@ def _tallies_meant(site: Site, context: RunContext, facts: RunFacts) -> list[Fac
     )
     # "Of the criteria, 1 of 2 passed."
     is_about_them = number.out_of is not None and _verdict(after[:12]) and _JUDGMENTS.closes(site.before)
+    if number.is_bound and site.passage.row:  # the pass line in a gate's row
+        return None
     if counts_judgments or is_about_them or _JUDGMENTS.search(number.text.lower()):
         kinds = (
             ("gates",)
@@ -271,7 +276,11 @@ def _parts_and_sums(sizes: Sequence[Fact], site: Site) -> list[Fact]:
     ]
     for unit in ("rows", "pairs"):
         whole = [size for size in sizes if size.metric == unit and len(size.labels) == 1 and size.value]
-        some = [*combinations(whole[:12], 2), *combinations(whole[:8], 3)]
-        groups = [*some, whole] if _TOGETHER.occurs(site.sentence) else [whole]
+        some = [group for count in (2, 3, 4) for group in combinations(whole[:8], count)]
+        # A few small sizes add up to almost any small number.
+        is_open = _TOGETHER.occurs(site.sentence) or (
+            site.number.value > 100 and site.number.relation == "equals"
+        )
+        groups = [*some, whole] if is_open else [whole]
         worked += [Fact(f"{unit} of several sets", {}, sum(size.value for size in group)) for group in groups]
     return worked

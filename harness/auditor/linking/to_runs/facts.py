@@ -144,13 +144,16 @@ class RunFacts:
             j for name, j in results.criteria.items() if getattr(outline.criteria.get(name), "decides", True)
         ]
         groups = [
-            ("criteria", list(results.criteria.values())),
-            ("criteria", deciding),
-            ("gates", list(results.gates.values())),
-            ("criteria and gates", list(outline.judgments.values())),
+            ("criteria", [judgment.verdict for judgment in results.criteria.values()]),
+            ("criteria", [judgment.verdict for judgment in deciding]),
+            ("gates", [judgment.verdict for judgment in results.gates.values()]),
+            ("criteria and gates", [judgment.verdict for judgment in outline.judgments.values()]),
         ]
+        for amendment in results.amendments:  # a write-up also tells how the first attempt went
+            before = amendment.verdicts_before
+            groups.append(("criteria", [before.get(name, j.verdict) for name, j in results.criteria.items()]))
         for kind, group in groups:
-            if verdicts := Counter(judgment.verdict for judgment in group):
+            if verdicts := Counter(group):
                 for verdict in ("pass", "fail", "inconclusive", "void"):
                     yield Fact(kind, {"verdict": verdict}, verdicts[verdict], n=verdicts.total())
         for name, judgment in outline.judgments.items():

@@ -12,6 +12,7 @@ from harness.results import Label
 
 RANKS = Phrases("""
     (?:out)?rank~ | (?:higher|above|more) .. than | outscor~ | randomly (?:chosen|drawn|picked)
+    at random .. higher | higher .. with probability
 """)
 _NEVER_IN_POINTS = {"backwards", "answer_mass", "readable", "random_p", "shuffled_p", "kl", "norm_share"}
 # Shares, but not of the rows.
@@ -21,7 +22,10 @@ _OF_ROWS = Phrases(rf"""
         |time)(?!'| (?:gap|effect|diff|bias)~)
 """)
 # Beside the shared vocabulary, any of these words will do.
-_CONTROL = Phrases(r"control~ | null | noise | baseline | chance | shuffl~ | (?:one|none|any|\w+st) of")
+_CONTROL = Phrases(r"""
+    control~ | null | noise | baseline | chance | shuffl~ | (?:one|none|any|\w+st|most \w+) of
+    \d+ .. directions
+""")
 _LUCK = Phrases("p | of the time | signific~ | chance | luck | probabilit~ | odds | level | top")
 _ALWAYS_NAMED = {
     "backwards": Phrases(
@@ -30,7 +34,7 @@ _ALWAYS_NAMED = {
     "answer_mass": Phrases(
         "mass | probabilit~ | answer~ | gates? | digits? | format~ | coheren~ | valid | respon~"
     ),
-    "auc": Phrases("rank~ | separat~ | apart | distinguish~ | discrimin~ | roc | overlap~ | from | to"),
+    "auc": Phrases(f"{RANKS} | separat~ | apart | distinguish~ | discrimin~ | roc | overlap~ | from | to"),
     "slope": Phrases(
         "per | each | every | unit | rate | step | one | single | line | steep~ | grad~ | respon~"
     ),

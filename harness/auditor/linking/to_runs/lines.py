@@ -24,6 +24,11 @@ AT_A_LINE = Phrases(f"""
     cross~ | includ~ | span~ | than | sealed | committed | alpha | rule | minimum | maximum | budget | level
     goal | bounds? | shy of
 """)
+# "My standard was 70%", "the 80% that we had specified" and "below the 80%" set a line, in whatever words.
+_OWN_STANDARD = re.compile(
+    r"\b(?:(?:my|our) (?:\w+ ){1,2}(?:of|was|is)|(?:below|above|under|over) (?:the|my|our)) $"
+)
+_SET_BY_US = re.compile(r" (?:that |which )?(?:we|i)\b")
 _MOVED = Phrases("relax~ | revis~ | loosen~ | tighten~ | (?:was|were|we|i) (?:amended|lowered)")
 _OLD_LINE = Phrases(f"(?:original|old|initial|first|earlier) (?:criterion|plan|{_LINE})")
 _LINE_FILLERS = re.compile(r"(?: (?:of|was|is|at|least|most|a|the|set|to))*:? \(?$")
@@ -46,12 +51,18 @@ def from_the_plan(context: RunContext, facts: RunFacts) -> Iterator[Fact]:
         site.number.is_bound
         or (goes_on and site.before.endswith("and "))
         or AT_A_LINE.occurs(close)
+        or _OWN_STANDARD.search(site.before)
+        or _SET_BY_US.match(site.after)
         or (len(site.passage.row) > 1 and site.passage.column == 0)
         or _MOVED.occurs(site.sentence)
         or not is_asserted(site)
     ):
         yield from facts.lines
-        yield from derived.complements(site, [line for line in facts.lines if line.metric in KEPT_OR_REMOVED])
+        shares = [line for line in facts.lines if line.metric in KEPT_OR_REMOVED]
+        # To ask that 80% be kept is to allow a loss of 20%.
+        yield from (
+            map(derived.complement, shares) if _LINE.occurs(close) else derived.complements(site, shares)
+        )
     near = [site.sentence, *(text for distance, text in site.context if distance <= Distance.HEADING)]
     if facts.earlier and (any(map(_EARLIER.search, near)) or _MOVED.occurs(site.sentence)):
         yield from (
@@ -76,7 +87,10 @@ def recalled(context: RunContext, facts: RunFacts) -> list[Fact]:
     """The pass lines with its value, where its sentence speaks of a line, or of no metric."""
     site = context.site
     is_open = not (
-        context.mentions("metric", Distance.SENTENCE) or context.firm_in("set") or site.passage.row
+        context.mentions("metric", Distance.SENTENCE)
+        or context.firm_in("set")
+        or context.firm_in("amplitude")
+        or site.passage.row
     )
     is_recalled = is_open or _LINE.occurs(site.earlier)
     return [line for line in facts.lines if is_recalled and context.printed.is_exactly(line.value)]

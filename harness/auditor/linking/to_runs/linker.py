@@ -14,6 +14,7 @@ from harness.auditor.linking.sites import Site
 from harness.auditor.linking.to_runs.candidates import Candidates
 from harness.auditor.linking.to_runs.context import RunContext
 from harness.auditor.linking.to_runs.counts import link_count
+from harness.auditor.linking.to_runs.doubts import is_doubtful
 from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.linking.to_runs.layers import link_layer
 from harness.auditor.linking.to_runs.values import link_end, link_value
@@ -45,7 +46,10 @@ class RunLinker:
             )
             is_recent = last is not None and last.passage in (site.passage, site.passage.before)
             link = links[site.number] = self._link(
-                site, head, last=last.facts[0] if last and is_recent else None
+                site,
+                head,
+                last=last.facts[0] if last and is_recent else None,
+                previous=link if link and link.passage is site.passage else None,
             )
             if link and link.status == "confirmed" and not site.number.whole and link.facts[0].run:
                 self._recent.append(link.facts[0])
@@ -70,7 +74,12 @@ class RunLinker:
         return len(named) + ("metric" in named) - ("stage" in named) + 2 * (not link.facts)
 
     def _link(
-        self, site: Site, head: Link | None, given: Sequence[Mention] = (), last: Fact | None = None
+        self,
+        site: Site,
+        head: Link | None,
+        given: Sequence[Mention] = (),
+        last: Fact | None = None,
+        previous: Link | None = None,
     ) -> Link | None:
         if site.number.out_of in (5, 10, 20, 100) and _SO_OFTEN_RIGHT.occurs(site.words):
             share = site.number.value / (site.number.out_of or 1)
@@ -90,7 +99,12 @@ class RunLinker:
                     site.link("unlinked") if _BY_SO_MUCH.match(site.after) and not number.in_words else None
                 )
         found = Candidates(context, self._index, self._facts, list(self._recent))
-        return link_end(found, head) if number.of_interval else link_value(found, head)
+        if number.of_interval:
+            return link_end(found, head)
+        link = link_value(found, head)
+        if link and link.status == "wrong" and is_doubtful(link, found, previous):
+            return site.link("unlinked")
+        return link
 
     def _odd_ones_out(
         self, sites: Sequence[Site], links: Mapping[Number | None, Link | None]

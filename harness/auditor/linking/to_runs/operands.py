@@ -25,12 +25,13 @@ _COMPARABLE = (
     {"shift", "gap"},
 )
 _FIXED_LEVELS = (Fact("chance", {}, 0.5), Fact("a perfect score", {}, 1))
-_TWO_THINGS = Phrases(r"""
+TWO_THINGS = Phrases(r"""
     than | between | differen~ | swing | spread | range | span~ | apart | more | less | extra
     \w{3,}(?<!low)er
 """)
-_AT_AN_END = re.compile(
-    r"interval|\bci\b|bound|\bend\b|as (?:low|high)|(?:upper|lower|confidence) limit|anywhere"
+AT_AN_END = re.compile(
+    r"interval|\bci\b|bound|\bend\b(?! with| up| at)|as (?:low|high|small|large|little|much) as"
+    r"|(?:upper|lower|confidence) limit|(?:any|some)where|plausibl|compatible"
 )
 
 
@@ -45,7 +46,7 @@ class Operands:
     ) -> None:
         """`beside` are the facts of its sentence's or row's other numbers; `recent`, of those just before."""
         self._context, self._index, self._facts = context, index, facts
-        self._beside, self._recent = beside, recent
+        self.beside, self._recent = beside, recent
 
     @cached_property
     def named(self) -> list[Fact]:
@@ -84,7 +85,7 @@ class Operands:
         pairs = (
             pair
             for pair in self._pairs()
-            if is_free or any(self._facts.facets(f)["metric"] in sharp or f in self._beside for f in pair)
+            if is_free or any(self._facts.facets(f)["metric"] in sharp or f in self.beside for f in pair)
         )
         return list(derived.from_pairs(self._context.site, pairs))
 
@@ -110,21 +111,21 @@ class Operands:
     def worked(self) -> Iterator[Fact]:
         site = self._context.site
         yield from self.from_pairs
-        yield from derived.complements(site, [*self._beside, *self.named])
+        yield from derived.complements(site, [*self.beside, *self.named])
         for group in self._groups() if derived.is_average(site) else ():
             yield from derived.summaries(group, site)
 
     def ends(self) -> Iterator[Fact]:
         """The ends of intervals, where its words speak of one."""
         site = self._context.site
-        if site.number.of_range or _AT_AN_END.search(site.sentence):
-            for fact in [*self.named, *self._beside, *self._recent]:
+        if site.number.of_range or AT_AN_END.search(site.sentence):
+            for fact in [*self.named, *self.beside, *self._recent]:
                 yield from (Fact(f"an end of {fact.name}", {}, end) for end in fact.interval or ())
 
     def _pairs(self) -> Iterator[tuple[Fact, Fact]]:
         """Facts that are alike but for one thing, and each with its line or its value before an amendment."""
-        sentence, quoted = self._context.site.sentence, {*self._beside, *self._recent}
-        facets = {fact: self._facts.facets(fact) for fact in [*self._beside, *self._recent, *self.named]}
+        sentence, quoted = self._context.site.sentence, {*self.beside, *self._recent}
+        facets = {fact: self._facts.facets(fact) for fact in [*self.beside, *self._recent, *self.named]}
         places = [
             m for m in self._context.firm if m.dimension in ("amplitude", "pair", "set") and m.by == "name"
         ]
@@ -136,7 +137,7 @@ class Operands:
             if apart is None or (apart == {"label"} and facets[first]["metric"] == "mean" and not is_ratio):
                 continue
             # A shift is a change already, so "lowered it by 0.4" is no difference of two.
-            if first.metric == second.metric == "shift" and not (is_ratio or _TWO_THINGS.occurs(sentence)):
+            if first.metric == second.metric == "shift" and not (is_ratio or TWO_THINGS.occurs(sentence)):
                 continue
             named = all(fact in quoted or self._names(facets[fact], apart) for fact in (first, second))
             named = named and all(
@@ -146,7 +147,7 @@ class Operands:
             if (
                 named
                 and not {"set", "stage"} <= apart
-                and (len(apart) == 1 or first in self._beside or both_quoted)
+                and (len(apart) == 1 or first in self.beside or both_quoted)
             ):
                 yield first, second
         others = self._facts.lines * AT_A_LINE.occurs(sentence) + self._facts.earlier

@@ -19,7 +19,7 @@ _ALSO = {
     "shift": _DIFFERENCES | {"random_shift", "slope", "backwards", "kl", "norm_share"},
 }
 _SCORES = {"auc", "probe_f1", "layer_f1", "test_f1", "embedder_f1", "words_f1"}
-_BASELINES = {"embedder_f1", "words_f1", "shuffled_f1"}
+BASELINES = {"embedder_f1", "words_f1", "shuffled_f1"}
 _NO_ACCURACY = (
     KEPT_OR_REMOVED | _SCORES | {"answer_mass", "readable", "random_worst", "random_p", "kl", "sign_coherent"}
 )
@@ -54,8 +54,8 @@ def is_other_metric(facets: Mapping[str, Label], context: RunContext, index: Ind
         return False
     if adjoining:
         return True
-    baselines = {name for m in own if len(m.values) == 1 for name in m.values} & _BASELINES
-    if baselines and (metric in _BASELINES or any(m.values <= baselines for m in sharp)):
+    baselines = {name for m in own if len(m.values) == 1 for name in m.values} & BASELINES
+    if baselines and (metric in BASELINES or any(m.values <= baselines for m in sharp)):
         return True
     if sharp:
         elsewhere = [

@@ -10,6 +10,7 @@ from harness.auditor.linking import derived
 from harness.auditor.linking.matching import NEAR, judge_ends
 from harness.auditor.linking.to_runs import lines
 from harness.auditor.linking.to_runs.candidates import Candidates
+from harness.auditor.linking.to_runs.levels import levels
 from harness.auditor.linking.to_runs.operands import differing
 from harness.auditor.linking.to_runs.slips import is_named, slip
 from harness.auditor.links import Link
@@ -84,6 +85,7 @@ def _worked_out(found: Candidates) -> list[Fact]:
     if not (lines.is_a_line(site) or found.is_direct or found.is_foreign):
         is_accuracy = context.claims_accuracy and not derived.is_difference(site)
         worked += [fact for fact in found.operands.worked() if not is_accuracy or "accuracy" in fact.metric]
+        worked += [level for level in levels(found) if found.printed.is_exactly(level.value)]
     return [fact for fact in worked if found.printed.has_size_of(fact.value)]
 
 

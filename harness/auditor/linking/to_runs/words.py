@@ -29,7 +29,7 @@ _STAGES = {
         after(?:{_THE_EDIT}|{_ALONE}) | afterwards? | edited | ablated | post (?:edit|ablation)
         under (?:the )?(?:edit|ablation) | with the (?:edit|direction (?:removed|gone))
         (?:residual|remaining|leftover) (?:gap|difference|bias|effect|disparity) | once .. removed
-        (?:ends?|ended|finish~|lands?|landed) (?:up )?at
+        (?:ends?|ended|finish~|lands?|landed) (?:up )?at | with the \\w+ (?:applied|in place)
     """),
 }
 # These name a metric only beside a share: "fell by 61%".
@@ -103,7 +103,11 @@ class RunWords:
             # A set that is called `validation` is that set, whatever it was used for.
             elif not (mention.dimension == "set" and mention.by == "role" and mention.start in names):
                 yield mention
-        yield from self._of_numbers_alone(text, is_share)
+        # "After plural subjects" names a label, and no stage.
+        labels = {m.start - 1 for m in found if m.dimension == "label" and m.by == "name"}
+        for mention in self._of_numbers_alone(text, is_share):
+            if not (text[mention.start : mention.end].lower() in _STAGES and mention.end in labels):
+                yield mention
 
     def _as_metric(self, mention: Mention, text: str, is_whole: bool, is_share: bool) -> Iterator[Mention]:
         words, values = folded(text[mention.start : mention.end]), mention.values
@@ -132,8 +136,10 @@ class RunWords:
         for found in _ACCURACY.all(plain) if is_share or "correct" in plain else ():
             yield Mention("metric", frozenset(["probe_accuracy"]), *found.span(), "role")
         ways = [(metric, found) for metric, phrases in _WAYS.items() for found in phrases.all(plain)]
-        if len({metric for metric, _ in ways}) == 1 and self._topics.outline.steps_of("patch"):
-            yield from (Mention("metric", frozenset([metric]), *found.span()) for metric, found in ways)
+        if self._topics.outline.steps_of("patch"):
+            # Where both ways are named, either may be the number's.
+            named = frozenset(metric for metric, _ in ways)
+            yield from (Mention("metric", named, *found.span()) for _, found in ways)
         for stage, phrases in _STAGES.items():
             yield from (Mention("stage", frozenset([stage]), *found.span()) for found in phrases.all(plain))
         for metric, phrases in _SHARES.items() if is_share else ():
