@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from harness.auditor.claims.statements import against_embedder, statement
-from harness.auditor.claims.support import MOST, SWEPT, Support, excludes_zero, set_of, value
+from harness.auditor.claims.support import MOST, SWEPT, Support, dose_of, excludes_zero, set_of, value
 from harness.display.phrases import SEEN_AS, in_prose
 from harness.results import Metric, Results
 
@@ -78,8 +78,8 @@ def _headlines(run: Support, step: str) -> list[Metric]:
             return [metric for name in run.sets_of(step) for metric in _of_ablation(run, step, name)]
         case "steer":
             shifts = run.select("shift", step=step)
-            largest = max((abs(float(shift.labels.get("amplitude", 0))) for shift in shifts), default=0)
-            ends = [shift for shift in shifts if abs(float(shift.labels.get("amplitude", 0))) == largest]
+            largest = max(map(dose_of, shifts), default=0)
+            ends = [shift for shift in shifts if dose_of(shift) == largest]
             return ends + run.whole("random_p", step=step)
         case "patch":
             return _of_patching(run, step)

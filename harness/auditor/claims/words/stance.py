@@ -119,7 +119,7 @@ PLANS = Phrases(r"""
     (?:to|before|will) (?:write|design|plan|run|draft|justify|motivate|inform|shape|size) (?:a|an|the)
     (?:tr(?:y|ied|ies|ying)|attempt~|aim~|hop(?:e|ing)|need~|remains?|(?<!is )going|plan~|like|love|ha[sd]
         |have) to
-    (?:hop|look|wait|wish)~ for | in order to to (?:test|check|see|find out|earn|claim|establish)
+    (?:hop|look|wait|wish)~ for | in order to | to (?:test|check|see|find out|earn|claim|establish)
     (?:we|i)(?: will|'ll| shall| need| must)
     (?:next|future|follow up|planned|upcoming) (?:work|steps?|run|study|time|experiments?|up|week)
     ^(?:next|to ?do|later)(?=[:,]) | (?:full|confirmatory|real|main) (?:run|study) .. will
