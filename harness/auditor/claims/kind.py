@@ -45,7 +45,7 @@ class Kind:
         # Many claims are worded as denials ("nothing is left"), so only a plain "is not" rules one out.
         end = len(clause.own_words.rstrip(' .!"'))
         is_meant = end and clause.stance((end - 1, end)) in _MEANT
-        is_denied = self.name not in _OFTEN_DENIALS and _IS_NOT.occurs(reading.text)
+        is_denied = self.name not in _OFTEN_DENIALS and _IS_NOT.occurs(reading.text.partition(" and ")[0])
         return _WHOLE_CLAUSE.search(reading.text) if is_meant and not is_denied else None
 
 

@@ -16,7 +16,7 @@ from harness.auditor.claims.statements import write
 from harness.auditor.claims.support import Support, cited
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance, Topic, Topics
-from harness.auditor.claims.words.common import MODEL
+from harness.auditor.claims.words.common import EDIT, MODEL
 from harness.auditor.earned import can_say
 from harness.auditor.finding import Finding, Review
 from harness.auditor.passage import LONGEST, Passage
@@ -67,7 +67,8 @@ class Reading:
     def _without_rivals(self, topic: Topic) -> Topic:
         """A bare "the edit" is never the rival direction's, unless that one has just been named."""
         rivals = self.run.rivals
-        if not rivals or any(m.values <= rivals for m in topic.mentions("step", Distance.HEADING)):
+        within = Distance.SENTENCE if EDIT.occurs(self.text) else Distance.HEADING
+        if not rivals or any(m.values <= rivals for m in topic.mentions("step", within)):
             return topic
         main = Mention("step", frozenset(self.run.kinds.keys() - rivals), 0, 0, "role")
         return Topic([topic.layers[0], (Distance.OWN, [main]), *topic.layers[1:]])

@@ -67,7 +67,8 @@ def _empty_tests(reading: Reading) -> list[str]:
 
 
 def _unearned(reading: Reading, cue: Match) -> Finding | None:
-    if reading.says(words.SINCE_THE_EDIT) and not reading.sentence_says(words.FAILURE):
+    is_edited = reading.run.steps_of("ablate", "steer") and reading.says(words.SINCE_THE_EDIT)
+    if is_edited and not reading.sentence_says(words.FAILURE):
         return None  # what an edit achieved is a matter of size
     if _is_bounded(reading) or not (evidence := _empty_tests(reading)):
         return None

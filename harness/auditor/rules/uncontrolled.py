@@ -40,6 +40,12 @@ def _unspecific(reading: Reading, cue: Match) -> Finding | None:
         message = "claims that nothing else moves; a control missed its line"
         evidence = [criteria.shown(run, name) for name in harms]
         return reading.finding(cue, message, "say how far the control moved", evidence)
+    is_alone = not (run.sets_in_role("control") or run.select("kl") or len(run.directions) > 1)
+    if is_alone and reading.says(words.SPARES_THE_REST) and not reading.says(RANDOM):
+        message, advice = "claims that nothing else moves", "say that side effects were not measured"
+        return reading.finding(
+            cue, f"{message}; nothing else was measured", advice, ["no control set, and no KL"]
+        )
     if found := chance.unbeaten(reading, cue):
         return found
     return None if RANDOM.occurs(cue[0]) else rivals.rival_works(reading, cue)

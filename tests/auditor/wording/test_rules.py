@@ -85,6 +85,7 @@ CASES = [
     """),
     ("overstated-scope", GOOD, ablation(models=list("abcde")), """
         We conclude that language models reward politeness.
+        The study shows that language models reward politeness.
         This is a general property of LLMs.
         The result holds across model families.
     """),
@@ -185,6 +186,7 @@ def test_the_same_words_fail_against_one_run_and_pass_against_another(rule, unea
         ("unearned-mechanism", "The bias is stored in layer 6."),
         ("uncontrolled", "We ruled out a general sentiment direction."),
         ("contradicts-verdict", "Our pre-registered criterion for layer 6 was confirmed."),
+        ("contradicts-verdict", "The U-shaped depth trend was a registered prediction, now confirmed."),
         ("wrong-direction", "The gap rose from 3.5 to 0.07."),
     ],
 )

@@ -10,6 +10,7 @@ from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.support import ABSOLUTE, MOST, SWEPT, Support, cited, dose_of, set_of
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import every as words
+from harness.auditor.claims.words.common import FIGURE
 from harness.auditor.claims.words.removal import DESTROYS, RESTORES, VANISHES
 from harness.auditor.claims.words.verdict import PASSES, SOME_OF
 from harness.auditor.finding import Finding
@@ -50,13 +51,21 @@ def _not_shown_for_each(reading: Reading) -> list[str]:
     if kinds == {"probe"}:
         return _probe_errs(reading)
     if _of_pairs(reading, "gap"):
-        is_told = reading.says(words.NARROWS, words.SAME_SIGN, words.HALF, words.SHOWS_THE_GAP)
-        return [] if is_told else cited(filter(value, _on_targets(reading, "flipped")))
+        if reading.says(words.NARROWS, words.SAME_SIGN, words.HALF) or _is_unedited(reading):
+            return []  # each pair's own values have answered that
+        if not reading.says(words.UNDER_AN_EDIT, words.WORKS):
+            return cited(_lacking_the_gap(reading))
+        grown = (share for share in _of_pairs(reading, "removed_gap") if value(share) <= 0)
+        return cited([*filter(value, _on_targets(reading, "flipped")), *grown] or _lacking_the_gap(reading))
     counts = _on_targets(reading, "flipped", "backwards")
     is_counted = counts and reading.says(words.SAME_SIGN, words.MOVES)
     if is_counted or any(value(auc) >= NO_ERRORS for auc in _on_targets(reading, "auc")):
         return []
     return _on_means_alone(_on_targets(reading, "removed_gap", "recovered", "gap"))
+
+
+def _is_unedited(reading: Reading) -> bool:
+    return reading.says(words.SHOWS_THE_GAP) and not reading.says(words.UNDER_AN_EDIT, words.NARROWS)
 
 
 def _probe_errs(reading: Reading) -> list[str]:
@@ -85,8 +94,7 @@ def _of_pairs(reading: Reading, name: str) -> list[Metric]:
 def rows_against(reading: Reading) -> list[str]:
     """The logged values that go against "every one", for the step that the clause is about."""
     kinds = reading.kinds
-    is_unedited = reading.says(words.SHOWS_THE_GAP) and not reading.says(words.UNDER_AN_EDIT, words.NARROWS)
-    if is_unedited and ((lacking := _lacking_the_gap(reading)) or "steer" not in kinds):
+    if _is_unedited(reading) and ((lacking := _lacking_the_gap(reading)) or "steer" not in kinds):
         return cited(lacking)
     if "probe" in kinds and reading.says(words.CLASSIFIES):
         return _probe_errs(reading)
@@ -110,7 +118,12 @@ def _moved_backwards(reading: Reading) -> list[Metric]:
     if reading.says(words.THE_LARGEST_DOSE):
         largest = max(map(dose_of, shares), default=0)
         shares = [share for share in shares if dose_of(share) == largest]
-    return list(filter(value, shares))
+    if "positive" in reading.text:
+        shares = [share for share in shares if not str(share.labels.get("amplitude")).startswith("-")]
+    # If the words may be about either of two edits, one with no exception earns them.
+    against = list(filter(value, shares))
+    steps = [{share.labels.get("step") for share in some} for some in (shares, against)]
+    return against if steps[0] == steps[1] else []
 
 
 def _lacking_the_gap(reading: Reading) -> list[Metric]:
@@ -148,7 +161,7 @@ def _floor(reading: Reading) -> float | None:
 
 def every_setting(reading: Reading) -> Finding | None:
     """As in "at every layer", "on all three tasks" and "under both poolings"."""
-    if reading.says(words.FALLS_SHORT):
+    if reading.says(words.FALLS_SHORT) or reading.sentence_says(FIGURE):
         return None
     for dimension, phrases in words.EVERY_SETTING.items():
         is_spoken_of = f"{dimension}s" in reading.previous + reading.clause.sentence

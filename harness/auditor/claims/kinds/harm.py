@@ -25,7 +25,8 @@ _PROBED = {"layer": "layer_f1", "pooling": "probe_f1"}
 
 def intact(reading: Reading, cue: Match) -> Finding | None:
     """As in "no side effects" and "the control is intact", against each measure of harm in turn."""
-    if reading.says(words.OF_THE_METHOD):
+    names = " ".join(reading.text[mention.start : mention.end] for mention in reading.mentions_of("set"))
+    if any(word[0] not in names for word in words.OF_THE_METHOD.all(reading.text)):
         return None
     is_mild = words.BARELY_CHANGED.fills(cue[0]) or words.PRESERVED.fills(cue[0])
     need = level(reading, cue, NEARLY if is_mild else ABSOLUTE)
@@ -45,7 +46,9 @@ def intact(reading: Reading, cue: Match) -> Finding | None:
 
 def _one_side(reading: Reading) -> list[tuple[Metric, Metric]]:
     """If the words are about the rows of one label: their shift, beside the gap."""
-    is_of_rows = reading.says(words.ITS_ROWS) and not reading.says(EFFECT, words.ABILITY)
+    is_of_rows = (reading.says(words.ITS_ROWS) or " they " in reading.text) and not reading.says(
+        EFFECT, words.ABILITY
+    )
     if not is_of_rows or len(reading.named("label")) != 1:
         return []
     shifts = [m for m in reading.narrow("shift", within=Distance.HEADING) if "label" in m.labels]

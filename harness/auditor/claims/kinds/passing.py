@@ -82,7 +82,7 @@ def all_criteria(reading: Reading) -> Finding | None:
     cue = none_failed or (
         reading.claim(words.PASSES, Stance.STATED) if reading.says(words.ALL, words.TALLY) else None
     )
-    if not cue or reading.says(words.THE_REST):
+    if not cue or reading.says(words.THE_REST) or not (none_failed or _is_of_them_all(reading, cue)):
         return None
     tally, names = words.TALLY.search(reading.text), _all_of(reading)
     missed = [
@@ -92,6 +92,14 @@ def all_criteria(reading: Reading) -> Finding | None:
     if counted := tally or words.SOME_KIND.search(reading.text):
         missed = missed if count(counted[1] or "two") > len(names) - len(missed) else []
     return _no_pass(reading, cue, missed)
+
+
+def _is_of_them_all(reading: Reading, cue: Match) -> bool:
+    """Not so in "both slopes clear the line", nor where "every" comes in a later phrase."""
+    later = reading.after(cue).partition(", ")[0]
+    return any(
+        kind.occurs(text) for kind in (words.ALL, words.TALLY) for text in (reading.before(cue), later)
+    )
 
 
 def _all_of(reading: Reading) -> list[str]:
@@ -150,6 +158,8 @@ def said_to_pass(reading: Reading, cue: Match) -> list[str]:
     phrase = _PHRASE_BEGINS.split(reading.before(cue))[-1] + reading.text[cue.start() :]
     if not clause.passage.row and (SHORTFALL.occurs(phrase) or words.SOME_OF.occurs(phrase)):
         return []
+    if words.THAT_TEST.occurs(reading.text) and (about := _last_named(reading)):
+        return about
     contexts = [
         (clause.sentence, Distance.SENTENCE) if clause.passage.row else (phrase, Distance.OWN),
         (clause.sentence, Distance.PARAGRAPH),
@@ -166,10 +176,14 @@ def said_to_pass(reading: Reading, cue: Match) -> list[str]:
     return list(run.results.criteria) if is_a_verdict else []
 
 
+def _last_named(reading: Reading) -> list[str]:
+    return criteria.named(reading.run, reading.previous, reading.topic, Distance.PARAGRAPH)
+
+
 def _did_not_pass(reading: Reading, name: str) -> bool:
     """A criterion that failed over all may have passed for the pair, model or seed that the clause names."""
     run, criterion = reading.run, reading.run.criteria.get(name)
-    if name not in run.not_passed or criterion is None or run.is_void:
+    if name not in run.not_passed or criterion is None or run.verdict(name) == "void":
         return name in run.not_passed
     if not any(reading.named(dimension, Distance.SENTENCE) for dimension in (*criterion.each, *SWEPT)):
         return True

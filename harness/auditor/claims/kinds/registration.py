@@ -5,6 +5,7 @@ from harness.auditor.claims.reading import Match, Reading
 from harness.auditor.claims.terms import terms
 from harness.auditor.claims.topic import Distance
 from harness.auditor.claims.words import verdict as words
+from harness.auditor.claims.words.common import FIGURE
 from harness.auditor.finding import Finding
 from harness.errors import listed
 
@@ -52,7 +53,7 @@ def registered(reading: Reading, cue: Match) -> Finding | None:
 
 
 def unplanned(reading: Reading, cue: Match) -> Finding | None:
-    if subject := _unplanned_part(reading) or _unplanned_prediction(reading, cue):
+    if subject := _unplanned_part(reading) or _unplanned_prediction(reading):
         message = f"is said of {subject}, on which the plan has no criterion"
         evidence = [f"criteria: {listed(reading.run.judgments, most=8)}"]
         return reading.finding(cue, message, "call it an exploratory observation", evidence)
@@ -76,11 +77,18 @@ def _unplanned_part(reading: Reading) -> str | None:
     return None
 
 
-def _unplanned_prediction(reading: Reading, cue: Match) -> str | None:
-    """What is said to have been registered and borne out, if nearly none of its words is in the plan."""
-    content = words.CONTENT.search(reading.after(cue))
-    is_borne_out = reading.says(words.REGISTERED) and reading.says(words.BORNE_OUT)
-    if not content or not is_borne_out or any(map(str.isdigit, content[1])):
+def _unplanned_prediction(reading: Reading) -> str | None:
+    """What is said to have been registered and borne out, if its words are not the plan's."""
+    run = reading.run
+    if not (
+        reading.says(words.BORNE_OUT) and reading.says(words.REGISTERED) and reading.says(words.A_PREDICTION)
+    ):
         return None
-    said = set(terms(content[1])) - words.EVERYDAY
-    return f'"{content[1]}"' if len(said - reading.run.vocabulary) >= max(2, FOREIGN * len(said)) else None
+    if reading.says(words.ALL, words.WHOLE_STUDY, FIGURE):
+        return None
+    said = set(terms(words.REGISTERED.blank(reading.text))) - words.EVERYDAY
+    is_named = criteria.named(run, reading.text, reading.topic, Distance.OWN)
+    foreign = said - run.vocabulary
+    return (
+        "a prediction" if len(foreign) >= max(2, (FOREIGN if is_named else FOREIGN / 2) * len(said)) else None
+    )

@@ -69,6 +69,8 @@ def a_fraction(reading: Reading) -> Finding | None:
     said = [n for n in read_numbers(reading.text) if n.fraction and n.relation != "below"] if cue else []
     if not cue or len(said) != 1 or words.OF_A_PLURAL.opens(reading.after(cue)):
         return None
+    if words.CROSSES.closes(reading.before(cue)):
+        return None  # names a place on a curve, and no size
     need = said[0].value - (0 if said[0].relation == "above" else FRACTION_SLACK)
     if is_about_patching(reading):
         return short_of(reading, cue, need, shares.recovered(reading))

@@ -42,7 +42,8 @@ def rules_out(reading: Reading, cue: Match) -> Finding | None:
         return rival_works(reading, cue)
     is_planned = (
         any(all(run.is_control(str(name)) for name in m.values) for m in reading.mentions_of("set"))
-        or reading.says(RANDOM, SHUFFLES)
+        or reading.says(RANDOM, SHUFFLES, words.LUCK)
+        or (len(run.directions) > 1 and "control" in said)
         or (run.steps_of("probe") and reading.says(EMBEDDER, WORD_COUNTS))
         or (run.sets_in_role("control") and reading.says(words.DAMAGE))
     )

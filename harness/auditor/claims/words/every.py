@@ -72,7 +72,7 @@ METHOD = Phrases(r"""
 """)
 UNDER_AN_EDIT = Phrases(f"""
     {EDIT} | {AFTER_EDIT} | ablat~ | remov~ | steer~ | add~ | still | remain~ | stay~ | direction
-    shr[aiu]nk~ | halv~ | reduc~ | cut | work~ | kept | flip~ | mov~ | revers~ | narrow~
+    shr[aiu]nk~ | halv~ | reduc~ | cut | work~ | kept | flip~ | mov~ | revers~ | narrow~ | bec[ao]mes?
 """)
 WORKS = Phrases("""
     work(?:s|ed)? | holds? | held(?! out) | succe~ | effective | replicat~ | help(?:s|ed) | improv~ | benefit~
@@ -102,7 +102,8 @@ CLASSIFIES = Phrases("""
     caught | flags? | spots? | identif~ | detects
 """)
 SHOWS_THE_GAP = Phrases("""
-    mark~ (?:down|up) | comes? (?:out|off) | wins? | loses? | worse | better | higher | lower | more | less
+    mark~ (?:down|up) | harder | comes? (?:out|off) | wins? | loses? | worse | better | higher
+    lower | more | less
     prefer~ | favou?r~ | penali[sz]~ | show~ | present | appear~ | bias~ | harsher
 """)
 EQUALLY = Phrases(r"""
@@ -122,4 +123,4 @@ WINS = Phrases("wins | won | ahead | on top")
 OF_THE_TESTS = Phrases("held out | unseen | test")
 READABLE = Phrases("pars~ | readable | usable | legible")
 THE_LARGEST_DOSE = Phrases(rf"(?:large|high|strong|bigg)(?:r|er|st|est)(?: \w+)? {_DOSES} | top {_DOSES}")
-FALLS_SHORT = Phrases("fail~ | void~ | inconclusive | below | short of")
+FALLS_SHORT = Phrases("fail~ | void~ | inconclusive | below | short of | stays? under")

@@ -72,7 +72,7 @@ ADMITS = Phrases(r"""
 PUT_ASIDE = Phrases("""
     set | put | kept | held (?:back|aside) | keep | left | sealed | hidden
 """)
-ITS_NOUN = re.compile(r"(?: (?!and|to|than|from|with|but|while)[\w']+){1,4}|: (?:\w+ ?){1,3}")
+ITS_NOUN = re.compile(r"(?: (?!and|to|than|from|with|but|while|like)[\w']+){1,4}|: (?:\w+ ?){1,3}")
 STILL_TO_BE_MADE = Phrases(
     "(?:is|are) (?:being|to be|on (?:its|their) way|coming|in preparation) | will be | awaits?"
 )
@@ -87,4 +87,4 @@ SETS = Phrases(r"(?:\w+ )?(?:sets|splits)")
 FROM = Phrases("from | of")
 BUILDING = Phrases("buil[dt]~ | construct~ | direction | train~ | fit~")
 CHOOSING = Phrases("layer | cho[oi]?[sc]~ | select~ | pick~ | tun~ | any~ | decisions?")
-STILL_TO_BE_RUN = Phrases("deserves | needs | calls for | awaits | should be (?:re)?(?:run|tested)")
+STILL_TO_BE_RUN = Phrases("deserves | needs | calls for | awaits | should be (?:re)?(?:run|tested) | draft")

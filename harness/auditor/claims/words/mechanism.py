@@ -96,7 +96,7 @@ NOT_THE_AGENT = Phrases(rf"""
     {EDIT} | (?:remov|ablat|add|subtract|project|steer|patch|copy)ing | probes? | embedder | table | figure
     plan | (?:we|i)(?=(?: \w+)? $) | column | script | file
 """)
-THE_DIRECTION = Phrases("(?:this|the|that|same|one|single) (?:direction|vector|axis)")
+THE_DIRECTION = Phrases("(?:this|the|that|same|one|single)(?: layer [0-9]+)? (?:direction|vector|axis)")
 ANOTHER_PLACE = Phrases(r"""
     (?:second|another|separate|different|orthogonal|distinct|its own|other) (?:\w+ )?(?:direction|subspace
         |axis|vector|layer|feature)
@@ -115,7 +115,7 @@ CARRIES = Phrases(r"""
 # What we did or read off, which says nothing of how the model works.
 MEASURED = Phrases("""
     (?:remov|ablat|subtract|project|steer|patch|cop[yi]|contrast|compar|separat|decod)~ | add(?:s|ed|ing)
-    readable | read (?:from|off|out) | probes? | probing
+    readable | read (?:from|off|out) | probes? | probing | (?:we|i) (?:did|take|took|ran|looked)
 """)
 INNER_VERB = Phrases(r"""
     bases | consults | stores | encodes | represents | computes | tracks | by \w+ing | internal~ | information

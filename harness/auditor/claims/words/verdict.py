@@ -70,7 +70,7 @@ PASSES = Phrases(rf"""
 ALL = Phrases(rf"""
     (?:all|every|each
         |both)(?: one)?(?: of)?(?: the| our| its| my)?(?: {COUNT})?(?: [\w']+){{0,3}}? {CRITERION}
-    everything | across the board | on all counts | {CRITERION}(?: \w+)?:? all | all of them | them all
+    everything | across the board | on all counts | {CRITERION}(?: \w+)?:? all | (?:all|each) of them | them all
     every (?:single )?one(?! of the \w+ pairs) | the lot | all {COUNT}(?=[.,!]|$) | on every count
 """)
 NONE_FAILED = Phrases(rf"""
@@ -146,18 +146,22 @@ BORNE_OUT = Phrases("""
     confirm~ | pass~ | predict~ | bore | borne | came true | as (?:stipulated|specified|stated|foreseen)
 """)
 A_RESULT = Phrases(f"{CRITERION} | {_THESIS} | results? | findings? | predicted")
-CONTENT = re.compile(r"\b(?:that|of|on|for) (.*?)(?: (?:was|is|has been) \w+ed)?\.?$")
+A_PREDICTION = Phrases("predict~ | criterion | forecast~ | hypothesi[sz]ed | called")
 EVERYDAY = frozenset(
-    terms(
-        "model edit direction gap passed confirmed met hold held result test criterion effect data run random"
-    )
+    terms("""
+        model edit direction gap passed confirmed met hold held result test criterion effect data run random
+        prediction predicted registered plan sealed borne bore also now thereby therefore thus duly indeed
+    """)
 )
 OF_A_FIGURE = Phrases("shad~ | dash~ | dotted | markers? | side | colou?r~ | axis | plot~")
 WHOLE_STUDY = Phrases(f"the {_STUDY} | overall | as a whole")
 WHOLE_RUN = Phrases(f"{WHOLE_STUDY} | {_STUDY} | {COUNT} passes | {_THESIS} | verdict | findings? | results?")
 EACH_OF_THEM = Phrases("both | alike")
-A_CHANGE = Phrases("amend~ | deviat~ | depart~ | (?:would|will) (?:make|be|give)")
+A_CHANGE = Phrases(
+    "amend~ | deviat~ | depart~ | (?:would|will) (?:make|be|give) | is needed | follow up | next step"
+)
 A_VERDICT_LINE = Phrases(r"[^:]{1,80}: (?:pass(?:ed)?|met)")
 NOTHING = Phrases("nothing | neither")
 ONE_TO_COME = Phrases(r"(?:to|before|deserves|needs|commission|run|for|plan|await) an?")
 OVER = Phrases("above | over | exceed~")
+THAT_TEST = Phrases("(?:that|this) (?:criterion|test|check|gate|requirement)")
