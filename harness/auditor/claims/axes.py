@@ -7,6 +7,7 @@ are one kind of claim, along different axes.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache
 from itertools import chain
 
@@ -21,6 +22,7 @@ from harness.auditor.claims.metric_words import (
 )
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.support import Support
+from harness.auditor.claims.terms import WORD
 from harness.auditor.claims.words.common import EDIT
 from harness.auditor.claims.words.measure import GAP_LEFT
 from harness.results import Label, Labels, Metric
@@ -51,7 +53,8 @@ _PLACES: dict[str, tuple[str, Labels]] = {
 _OUT = "(?:out|removed|gone|ablated|erased|deleted|on|applied|in place)"
 AFTER = Phrases(rf"""
     (?:after|post|under|with|following) (?:the |our |this )?(?:\w+ )?(?:{EDIT}|deletion|ablating|removing)
-    after the change | (?:once|with|after) (?:the|it|that|we) .. {_OUT} | afterwards? | edited | ablated
+    after the (?:change|cut) | (?:once|with|after) (?:the|it|that|we) .. {_OUT} | afterwards?
+    edited | ablated
 """)
 _WORDS: dict[tuple[str, Label], Phrases] = {
     ("source", "random"): RANDOM,
@@ -72,6 +75,10 @@ _WORDS: dict[tuple[str, Label], Phrases] = {
     ("when", "after"): Phrases(f"{AFTER} | {GAP_LEFT}"),
 }
 _OURS, _THE_RIVAL = Phrases("ours | (?<=than )mine | the (?:real|main) one"), Phrases("the rival")
+# "Hotels without a banner" are those of the other label.
+_LACKING = Phrases("(?:without|lacking|with no)(?: an?| any| the)? | (?:had|were|was) not(?: been)?")
+SHORTEST_ROOT = 4  # letters
+_ENDING = Phrases("ern(?:er)? | al | ly | ish | ness | ful | ous | ic")
 _OWN_ROWS = Phrases(r"""
     cross validat~ | cv | in (?:sample|domain|distribution) | (?:was|were) (?:trained|fit~) on | its own \w+
     at home
@@ -116,6 +123,23 @@ def _placed(metric: Metric) -> Iterator[Placed]:
     yield Placed(measure, labels, metric.value, logged=metric)
 
 
+def _with_derived_labels(run: Support, text: str, mentions: list[Mention]) -> list[Mention]:
+    """Where no label is named outright, "southern" names `south`, and "accidents" `accidental`."""
+    if any(mention.dimension == "label" for mention in mentions):
+        return mentions
+    labels = [label for label in axes_of(run).get("label", ()) if str(label).isalpha()]
+    derived = []
+    for word in WORD.finditer(text):
+        if akin := frozenset(label for label in labels if _is_derived(word[0], str(label))):
+            derived.append(Mention("label", akin, *word.span(), "about"))
+    return mentions + derived
+
+
+def _is_derived(word: str, label: str) -> bool:
+    root, longer = sorted((word.removesuffix("s"), label), key=len)
+    return len(root) >= SHORTEST_ROOT and longer.startswith(root) and _ENDING.fills(longer[len(root) :])
+
+
 def along_axes(run: Support, text: str, mentions: Iterable[Mention]) -> list[Mention]:
     """The mentions of folded text, with those of the axes that only the layout has."""
     found = [
@@ -129,7 +153,7 @@ def along_axes(run: Support, text: str, mentions: Iterable[Mention]) -> list[Men
         ((_OURS, run.kinds.keys() - run.rivals), (_THE_RIVAL, run.rivals)) if run.rivals else ()
     ):
         found += [Mention("step", frozenset(steps), *match.span(), "about") for match in words.all(text)]
-    for mention in mentions:
+    for mention in _with_derived_labels(run, text, list(mentions)):
         if mention.dimension == "amplitude":
             amplitudes = list(map(float, mention.values))
             signs, doses = {1 if a > 0 else -1 for a in amplitudes}, set(map(abs, amplitudes))
@@ -138,6 +162,10 @@ def along_axes(run: Support, text: str, mentions: Iterable[Mention]) -> list[Men
                 for axis, labels in (("sign", signs), ("dose", doses))
                 if len(labels) == 1 and (axis == "sign" or mention.by != "role")
             ]
+        elif mention.dimension == "label" and _LACKING.closes(text[: mention.start]):
+            contrasts = (set(run.contrast(name)) for name in run.set_names)
+            others = {label for both in contrasts if both & mention.values for label in both} - mention.values
+            found.append(replace(mention, values=frozenset(others)))
         elif mention.dimension != "metric":
             found.append(mention)
     return found

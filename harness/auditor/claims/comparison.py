@@ -1,5 +1,6 @@
 """Finds the pairs of logged values that a comparison may mean: each is one reading of the claim."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,12 +10,15 @@ from harness.auditor.claims.axes import USUAL, Placed, laid_out
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Reading
+from harness.auditor.claims.scale import Scale
 from harness.auditor.claims.sides import Side, sides_of
 from harness.auditor.claims.support import set_of, value
 from harness.auditor.claims.topic import Distance, Topic
 from harness.auditor.claims.words.direction import EDITED, IN_THE_END, OF_THE_TWO, THE_LINE
-from harness.auditor.claims.words.measure import UNLOGGED
+from harness.auditor.claims.words.measure import OF_A_PUSH, UNLOGGED
 from harness.results import Label, Metric
+
+_SUBJECT = re.compile(r" ?(?:so |and |but )?(\w+) (?:is|was|has|had|gives|gave|produce[sd])\b")
 
 
 @dataclass(frozen=True)
@@ -49,16 +53,33 @@ def contests(reading: Reading, left: Span, right: Span, *, merit: bool = False) 
     sides, found = sides_of(reading), []
     if THE_LINE.occurs(reading.text[slice(*right)]) and not sides.named(right).keys() & {"reader", "source"}:
         return [] if merit or reading.says(UNLOGGED) else _with_the_line(reading, left)
+    if pushes := _by_heading(reading, left, right):
+        return pushes
     for ours, theirs in sides.opposed(left, right):
         axis = next(iter(theirs))
         if axis == "when":
             names = measures.of_change(reading, left, sides.touched(left))
         else:
             names = measures.of_ranking(reading, (left[0], max(left[1], right[1])), axis, merit=merit)
-        found += by_any_measure(reading, names, ours, theirs, left)
+        pairs = by_any_measure(reading, names, ours, theirs, left)
+        # Two edits start from one baseline, which is no contest between them.
+        found += [pair for pair in pairs if axis != "step" or pair.difference]
         if found and (right[0] < right[1] or reading.says(OF_THE_TWO)):
             break
     return found
+
+
+def _by_heading(reading: Reading, left: Span, right: Span) -> list[Contest]:
+    """As in "warmth is the more potent": where a run only steers, each end of the direction names a sign."""
+    steps = reading.run.steps_of("steer")
+    subject = _SUBJECT.match(reading.text, *left)
+    if len(steps) != 1 or reading.run.steps_of("ablate") or not subject or not reading.says(OF_A_PUSH):
+        return []
+    named = sides_of(reading).named(left).keys() | sides_of(reading).named(right).keys()
+    sign = Scale(reading.run, next(iter(steps))).push(subject[1])
+    if not sign or named & {"sign", "source"} or ("set" in named and "label" not in named):
+        return []
+    return between(reading, ["push"], {"sign": {sign}}, {"sign": {-sign}})
 
 
 def by_any_measure(

@@ -23,7 +23,9 @@ _HEADLINE = ("removed_gap", "f1", "recovered", "push")
 def _said(reading: Reading, span: Span) -> str:
     """The stretch without the names of labels: rows labelled "survived" speak of no kept gap."""
     text = reading.text
-    for label in (m for m in reading.mentions_of("label") if not words.DEPTH.fills(text[m.start : m.end])):
+    sets = [m for m in reading.mentions_of("set") if words.A_KNOB.fills(text[m.start : m.end])]
+    labels = [m for m in reading.mentions_of("label") if not words.DEPTH.fills(text[m.start : m.end])]
+    for label in sets + labels:
         text = text[: label.start] + " " * (label.end - label.start) + text[label.end :]
     return text[slice(*span)]
 
@@ -137,5 +139,6 @@ def _of_rows(reading: Reading, text: str, is_of_a_label: bool, *, merit: bool) -
         if words.SEPARATION.occurs(said) and "gap" in laid_out(reading.run):
             return ("auc", "gap")
         if words.GAP.occurs(said):
-            return ("gap", *_HEADLINE) if "effect" in said else ("gap",)
+            is_of_an_edit = "effect" in said and not words.AT_FIRST.occurs(said)
+            return ("gap", *_HEADLINE) if is_of_an_edit else ("gap",)
     return () if is_its_own else headline

@@ -41,7 +41,8 @@ _NO_OBJECT = Phrases(rf"""
     (?:\S+ ){{0,3}}(?:points?|marks?|ground|logits?) | by | from | to | at | on | in | for | when | after~
     once | and | while | with | as | under | too | about | further | again | across | over | between | post
     back | here | there | off | away | through | right | all the way | more | less | if | only | just
-    instead | overall | {words.DEGREE}(?! recovery| confidence) | [-+]?\d[\d.]*%? | \w+ times | twice
+    instead | overall | up(?:wards?)? | down(?:wards?)? | lower | higher
+    {words.DEGREE}(?! recovery| confidence) | [-+]?\d[\d.]*%? | \w+ times | twice
 """)
 _A_NOUN = Phrases(r"(?:the|an?|its|their|this|that|\w+'s|required|\w+est|of|average|mean|total)")
 _OWN_GAIN = Phrases("gain~ | los~")  # said of what moves, and not of what moves it

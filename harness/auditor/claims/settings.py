@@ -26,19 +26,22 @@ _AMPLITUDE = Phrases(rf"""
 _DOSE = r"(?= (?:positive |negative )?(?:amplitude|dose|setting|strength)\b)"
 _STRONGEST = Phrases(f"(?<=the )(?:(?:larg|bigg|high|strong)(?:er|est)|top|maximum){_DOSE} | full strength")
 _WEAKEST = Phrases(f"(?<=the )(?:small|weak|gentl|mild)(?:er|est){_DOSE}")
-_OF_STEERING = "(?:amplitude|dose|steering|push|one|side|shift|setting)~"
+_OF_STEERING = "(?:amplitude|dose|steering|push|one|side|shift|setting|value)~"
 _SIGNED_STEERING = {
     1: Phrases(rf"""
         (?:positive|upward|plus) {_OF_STEERING} | adding | added | addition | put~ .. in | turn~ up
         \w+ing (?:it|them) up | going up(?= than|\.) | (?<=than )pushing(?=\.) | (?:push|steer)ing up
+        \w+ing the (?:direction|vector) up(?:wards?)? | the positive way
     """),
     -1: Phrases(rf"""
         (?:negative|downward|minus) {_OF_STEERING} | subtract~ | turn~ down | \w+ing (?:it|them) down
         going down(?= than|\.) | (?:steer|push|pull)~ (?:against|away|down|the other way)
+        \w+ing the (?:direction|vector) down(?:wards?)? | the negative way
     """),
 }
 _BY_ITSELF = (
-    r"(?= (?:layer|candidate|point|site|of|was|one|did|[cg]a[mv]e|\w+ed)\b|\.)(?!.{0,20} (?:that|which) )"
+    r"(?= (?:layer|candidate|point|site|of|was|one|did|when|[cg]a[mv]e|\w+ed)\b|\.)"
+    r"(?!.{0,20} (?:that|which) )"
 )
 _OUTERMOST = {
     0: Phrases(f"(?:^|(?<=the ))(?:earliest|shallowest){_BY_ITSELF}"),
@@ -48,11 +51,12 @@ _OF_LAYERS = Phrases(r"""
     layers? | (?:(?:recovery|curve|signal|f1) .. (?:between|from)|(?:patch|copy|swap)~ at) \d+(?![.%])
 """)
 _BARE_NUMBER = re.compile(
-    r"(?<![\w.,+-])(?<!the )(?<!(?<!ahead) of )\d{1,3}(?![\w%/]|[.,]\d| of | (?:\w+ )?\w+[^s ]s\b)"
+    r"(?<![\w.,+-])(?<!the )(?<!(?<!ahead) of )\d{1,3}(?![\w%/]|[.,]\d"
+    r"| of | (?!was |has |does |beats )(?:\w+ )?\w+[^s ]s\b)"
 )
 # Steering, named by where it heads: "pushing towards formal", "the formal push", "making it formal".
 _HEADING = Phrases(r"""
-    (?:(?:push|steer|nudg|mov|go|pull)ing (?:it )?|(?:the|a) (?:push|shift) |^)towards? (?:the )?"?(\w+)
+    (?:(?:push|steer|nudg|mov|go|pull)ing (?:it )?|(?:the|a) (?:push|shift) |^)towards? (?:the )?"?-?(\w+)
     (?:^|(?<=the )|(?<=ing )|(?<=than ))(?!toward)(\w+)wards?
     (\w+) (?:side|end|push|steering) | making (?:it|them|the \w+) (\w+)
     (?:^|(?<=, )|(?<=than ))(\w+(?:ing|ion|ment))(?= (?:is|was|has|had|it|them|an?|the|at)\b|\.)
@@ -103,7 +107,8 @@ class Settings:
     def _signs(self, text: str) -> Iterator[Mention]:
         """As in "subtracting it" and "pushing towards formal"."""
         signed = [(sign, match) for sign, phrases in _SIGNED_STEERING.items() for match in phrases.all(text)]
-        for match in _HEADING.all(text):
+        ends = {match.end() for _, match in signed}  # "negative steering" is a sign, and no mood
+        for match in (match for match in _HEADING.all(text) if match.end() not in ends):
             # Under an ablation, "the polite side" is the polite rows.
             if not (match[0].endswith(" side") and self._outline.steps_of("ablate")):
                 pushes = (scale.push(match[match.lastindex or 0]) for scale in self._scales)

@@ -29,14 +29,15 @@ _BOTH = {
     "label": Phrases("both (?:groups|sides|labels|kinds|versions|conditions|classes|types)"),
     "way": Phrases("(?:both|either) (?:directions?|ways?)"),
     "dose": Phrases("(?:both|either) (?:amplitudes?|doses?|strengths?)"),
-    "set": Phrases("(?:both|either) (?:sets?|tasks?|languages?|domains?)"),
+    "set": Phrases("(?:both|either|each) (?:sets?|tasks?|languages?|domains?)"),
 }
 _IT_IS = Phrases("it(?:'s| is| was| does| did)")
 _THE_REST = Phrases(r"(?:(?:the|both|all|either|any|every) )+(?:others?|rest) | them all")
 _THAT = Phrases("(?:that|this|it|them|those|these)(?: (?:one|figure|number|was|is|did|does))?")
 _ONLY_WHERE = Phrases("(?:it|them) (?:at|on|under|with)")  # as in "loses to it at the last token"
 _LIKEWISE = Phrases(r"^ ?(?:on|for|in|with|without) | ones?")  # as in "larger for sums than for digits"
-_A_PLACE = Phrases(r"(?:at|on|in|for|with|under)(?: \S+){0,2}")
+_A_PLACE = Phrases(r"(?:at|on|in|for|with|under)(?! fact| average| turn| short| truth| balance)(?: \S+){0,2}")
+_YET_MORE = Phrases(r"\w+er (?:still|yet|again) | (?:even|still) (?:\w+er|more)")
 _VERSUS = Phrases(r"(?:vs\.?|versus|against) [^:]*")
 
 
@@ -99,6 +100,9 @@ class Sides:
 
     def other(self, axis: str, said: set[Label]) -> set[Label]:
         """The other side, where only one is said."""
+        latest = [m for m in next(filter(None, self._before), []) if m.dimension == axis == "layer"][-1:]
+        if latest and latest[0].values - said and self._reading.says(_YET_MORE):  # it goes on from the last
+            return set(latest[0].values - said)
         usual = {USUAL[axis]} - said if axis in USUAL else set()
         fellows = self.fellows(axis, said)
         return usual | self.earlier(axis, self._labels.get(axis, set()) - fellows) or fellows
@@ -160,7 +164,7 @@ class Sides:
         # The subject is likelier to be what is ranked than a place is, and a new place than an old one.
         subjects = [axis for axis in axes if not self.is_a_place(axis, left)]
         new = [axis for axis in axes if (last := self.earlier(axis)) and last.isdisjoint(ours[axis])]
-        old = [axis for axis in axes if axis in ("set", "pair", "pooling")]
+        old = [axis for axis in axes if axis in ("set", "pair", "pooling", "way")]
         for axis in dict.fromkeys([*subjects, *new, *old]):
             yield {axis: ours[axis]}, {axis: self.other(axis, ours[axis])}
 

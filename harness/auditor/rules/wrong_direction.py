@@ -34,6 +34,7 @@ KINDS = (
     ranking.in_turn,
     ranking.extreme,
     change.has_a_sign,
+    change.leans,
     change.flips,
 )
 

@@ -65,8 +65,63 @@ def probe(*, last=0.8, words=0.4):
     return run({"steps": {"reading": {"kind": "probe", "set": "tweets"}}}, metrics)
 
 
+def answers(*, south=-1.0, after=0.5):
+    """A logit difference, on which the northern rows read 2."""
+    at = {"step": "cut", "set": "towns"}
+    metrics = [
+        metric(measure, value, label=label, **at)
+        for label, means in (("north", (2.0, 1.0)), ("south", (south, after)))
+        for measure, value in zip(("mean", "mean_after"), means, strict=True)
+    ]
+    plan = {
+        "sets": {"towns": {"contrast": ["north", "south"]}},
+        "readouts": {"answer": {"logit_diff": [" winter", " summer"]}},
+        "steps": {"cut": {"kind": "ablate", "readout": "answer", "sets": ["towns"]}},
+    }
+    return run(plan, metrics)
+
+
 # rule, the run that does not earn them, the run that does, and the sentences
 CASES = [
+    ("wrong-direction", answers(south=1.0), answers(), """
+        For south the model prefers summer.
+        Southern towns get a negative mean.
+    """),
+    ("wrong-direction", answers(after=-2.0), answers(), """
+        Southern towns rise after the edit.
+        The south bar rises after the edit.
+    """),
+    ("wrong-direction", ablation(typed=1, inked=-0.5), ablation(), """
+        Typed essays slipped down slightly after the edit.
+        Typed essays are rated lower after the cut.
+        Essays without typed text are rated higher than before.
+        Typed essays are punished harder after the edit.
+    """),
+    ("wrong-direction", ablation(inked=1.5), ablation(), """
+        The two converge chiefly because typed essays come down.
+        Typed essays travelled further than inked ones.
+    """),
+    ("wrong-direction", ablation(layers=(0.3, 0.5, 0.7)), ablation(), """
+        Among the layers, 8 was stronger than 12.
+    """),
+    ("wrong-direction", ablation(layers=(0.3, 0.7, 0.2)), ablation(), "Layer 12 remains above layer 4."),
+    ("wrong-direction", ablation(poems=(4.0, 0.4)), ablation(poems=(2.0, 0.6)), """
+        The baseline effect is healthy, and it is larger for the essays than for the poems.
+    """),
+    ("wrong-direction", steering(), steering(down=(-1.5, -3.0)), """
+        In fact the downward push is the more powerful one.
+        Negative steering is the stronger of the two.
+        Casual is the more potent of the two.
+        Subtracting is the stronger medicine.
+    """),
+    ("wrong-direction", steering(down=(0.4, 0.8)), steering(), "Subtracting it favours casual."),
+    ("wrong-direction", patching(), patching(reverse=1.1), "At layer 8, patching in reverse was stronger."),
+    ("wrong-direction", patching(curve=(0.2, 0.9, 0.6)), patching(), """
+        Recovery climbs from layer 4 to layer 8. It is higher still at layer 12.
+    """),
+    ("overstated-size", patching(reverse=0.8), patching(reverse=0.95), """
+        The reverse patch is exactly as good as the forward one.
+    """),
     ("wrong-direction", ablation(typed=1, inked=-0.5), ablation(), """
         Inked essays are marked less harshly after the edit.
         The edit makes typed essays look worse.
@@ -159,6 +214,8 @@ def test_the_same_comparison_fails_against_one_run_and_passes_against_another(ru
         "The poems vary more.",
         "The interval is wider on the poems than on the essays.",
         "The poems are listed below.",
+        "The claims below rest on the poems and the essays.",
+        "The poems are the larger sample.",
         "Random edits do not match it on the poems.",
         "We take a typed essay and drop it into the prompt.",
         "Typed essays are judged more quickly than inked ones.",

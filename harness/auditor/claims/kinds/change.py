@@ -4,16 +4,18 @@ import re
 from itertools import pairwise
 
 from harness.auditor.claims import measures, movement
-from harness.auditor.claims.axes import axes_of
+from harness.auditor.claims.axes import axes_of, laid_out
 from harness.auditor.claims.comparison import Contest, between, changes
 from harness.auditor.claims.kinds.order import misordered
 from harness.auditor.claims.movement import Relation
+from harness.auditor.claims.own_figures import are_of_something_else
 from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Match, Reading
+from harness.auditor.claims.scale import Scale
 from harness.auditor.claims.sides import sides_of
 from harness.auditor.claims.support import cited, value
-from harness.auditor.claims.terms import terms
-from harness.auditor.claims.topic import Distance
+from harness.auditor.claims.terms import WORD, terms
+from harness.auditor.claims.topic import Distance, Topic
 from harness.auditor.claims.words import direction as words
 from harness.auditor.claims.words.measure import A_CURVE, GAP
 from harness.auditor.finding import Finding
@@ -132,8 +134,9 @@ def _strides(reading: Reading, said: Relation, axis: str) -> list[tuple[Label, L
 
 def toward(reading: Reading) -> Finding | None:
     """As in "adding it makes the model lean toward minor"."""
-    cue = reading.claim(words.TOWARD)
-    if not cue or words.SOME_ROWS.occurs(reading.before(cue)) or _names_a_sign(reading, cue):
+    cues = (cue for cue in reading.claims(words.HEADS_FOR) if not _names_a_sign(reading, cue))
+    cue = next(cues, None)
+    if not cue or words.SOME_ROWS.occurs(reading.before(cue)):
         return None
     subject, whole = (0, cue.start()), (0, len(reading.text))
     named = sides_of(reading).touched(subject)
@@ -151,6 +154,33 @@ def has_a_sign(reading: Reading) -> Finding | None:
     metrics = reading.narrow(*sorted(map(str, named[-1] & _SIGNED)), within=Distance.HEADING)
     is_earned = any(value(metric) * (1 if cue[1] == "positive" else -1) >= 0 for metric in metrics)
     return None if is_earned else reading.against(cue, "has the wrong sign", metrics)
+
+
+def leans(reading: Reading) -> Finding | None:
+    """As in "the model prefers yes" and "gets a negative mean": which side of zero a mean reading is on."""
+    signed, sides, whole = reading.claim(words.SIGNED_MEAN), sides_of(reading), (0, len(reading.text))
+    cue = signed or reading.claim(words.LEANS)
+    if (
+        not cue
+        or reading.says(words.RELATIVE, words.SOME_ROWS, GAP)
+        or sides.touched(whole) & {"sign", "dose"}
+    ):
+        return None
+    # A label just after the cue is the answer that is preferred, and names no rows.
+    rows = [m for m in sides.own if not cue.end() <= m.start <= cue.end() + len(' the "')]
+    if not (signed or sides.both == "label" or any(m.dimension == "label" for m in rows)):
+        return None
+    topic = Topic([(Distance.OWN, rows), *Topic(sides.context).without("label", "when").layers])
+    means = topic.narrow(laid_out(reading.run).get("mean", ()), Distance.HEADING)
+    for mean in means:
+        scale = Scale(reading.run, str(mean.labels.get("step")))
+        named = next(filter(None, map(scale.names, WORD.findall(reading.after(cue))[:2])), 0)
+        if value(mean) * ((1 if signed[1] == "positive" else -1) if signed else named) >= 0:
+            return None
+    if not means or are_of_something_else(reading.text, [Contest(mean, mean) for mean in means]):
+        return None
+    logged = [mean.logged for mean in means]
+    return reading.finding(cue, "has the wrong side of zero", "give the mean with its sign", cited(logged))
 
 
 def flips(reading: Reading) -> Finding | None:

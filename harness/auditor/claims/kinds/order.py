@@ -49,7 +49,8 @@ def _is_true_of_the_layers(reading: Reading, said: Relation, pair: Contest) -> b
     first, second = pair.first.labels.get("layer"), pair.second.labels.get("layer")
     if not (isinstance(first, int) and isinstance(second, int) and words.OF_A_PLACE.fills(said.words[0])):
         return False
-    return (first - second) * said.sign > 0 and not reading.says(A_CURVE, DONE_TO)
+    is_of_a_curve = reading.says(A_CURVE, DONE_TO, words.AS_BEFORE)  # a layer's place cannot "remain"
+    return (first - second) * said.sign > 0 and not is_of_a_curve
 
 
 def _claimed(reading: Reading, said: Relation, pair: Contest) -> int:
@@ -83,10 +84,12 @@ def _on_the_scale(reading: Reading, said: Relation, pair: Contest) -> int:
         return 0  # below zero, to be surer or stronger may be to go down
     if words.TO_ZERO.opens(reading.after(said.words)) and min(pair.values) < 0:
         return 0
-    if words.TOWARD.fills(said.words[0]):
+    if words.HEADS_FOR.fills(said.words[0]) and not said.merit:
         return next(filter(None, map(scale.end, after[:3])), 0)
     if words.OF_DEGREE.fills(cue):
         return said.sign * next(filter(None, map(scale.end, after[:5] + before[:3])), 0)
+    if cue == "harder" and before and valence(before[0]):  # as in "punished harder"
+        return scale.end(before[0])
     if valence(cue) and not words.FALLS.fills(cue):
         return scale.end(cue)
     # "Compliance rises" is a fall in refusal, but "toxic comments rise" only names some rows.
@@ -98,7 +101,7 @@ def _words_around(reading: Reading, said: Relation) -> tuple[list[str], list[str
     """Those before the cue and those after, nearest first, less the names of rows."""
     cue = said.words
     rows = [m for m in reading.mentions if m.dimension in ("label", "set", "pair") and m.by == "name"]
-    if words.OF_DEGREE.fills(cue[0]) or words.TOWARD.fills(cue[0]):  # in "more formal", a label is a quality
+    if words.OF_DEGREE.fills(cue[0]) or words.HEADS_FOR.fills(cue[0]):  # a label may be a quality
         rows = [m for m in rows if reading.text[cue.end() : m.start] not in (" ", " the ", ' "')]
     found = WORD.finditer(reading.text, min(said.left[0], cue.start()), max(said.left[1], cue.end()))
     kept = [word for word in found if not any(m.start <= word.start() < m.end for m in rows)]

@@ -41,7 +41,7 @@ def _ranked(reading: Reading, said: Relation) -> Finding | None:
 def _one_sided(reading: Reading, said: Relation) -> Finding | None:
     """With no other side, a comparative ranks two things or tells of a change."""
     before = reading.before(said.words)
-    if reading.says(words.DEEPER):
+    if reading.says(words.DEEPER, words.HARDER):
         is_the_depth = said.words[0] in ("deeper", "later", "further")
         return None if is_the_depth else moved(reading, replace(said, part=(0, len(reading.text))))
     if (
@@ -65,6 +65,8 @@ def _figures_agree(reading: Reading, said: Relation) -> bool:
     """As in "it was 0.04 on essays and higher, 0.06, on poems"."""
     earlier = figures_in(reading.clause.earlier + reading.before(said.words))
     own = figures_in(reading.after(said.words))
+    if len(own) == 2 and not earlier:  # "higher, 0.55 against 0.10"
+        earlier = own[1:]
     return bool(earlier and own) and (own[0].size - earlier[-1].size) * said.sign > 0
 
 
@@ -72,9 +74,11 @@ def _is_of_a_result(reading: Reading, said: Relation) -> bool:
     """ "A larger sample" and "the largest amplitude" rank no results."""
     after = reading.after(said.words)
     is_of_a_quality = said.words[0] in ("more", "less") and words.ADJECTIVE.opens(after)
-    return (
-        not (after[:1] == " " and after[1:2].isalpha()) or words.OF_A_RESULT.opens(after) or is_of_a_quality
-    )
+    if not (after[:1] == " " and after[1:2].isalpha()) or words.OF_A_RESULT.opens(after) or is_of_a_quality:
+        return True
+    if words.OF_DEGREE.fills(said.words[0]):  # as in "sends fewer prompts the wrong way"
+        return measures.stated(reading, after) == ("backwards",)
+    return words.IS_THE.closes(reading.before(said.words)) and not words.OF_THE_DESIGN.opens(after)
 
 
 def _random_wins(reading: Reading, said: Relation) -> Finding | None:
@@ -103,7 +107,9 @@ def _with_the_other_label(reading: Reading, cue: Match, measure: str) -> list[Co
 
 def mainly(reading: Reading) -> Finding | None:
     """As in "it works mainly by lifting the plain essays": that label moved further than the other."""
-    cue = reading.claim(words.MAINLY)
+    # "Mainly because" is cut in two, as "because" opens a clause.
+    lead = reading.clause.sentence.partition(reading.clause.text)[0]
+    cue = reading.claim(words.BECAUSE if words.MAINLY.closes(lead + "because") else words.MAINLY)
     return cue and misordered(
         reading, Relation(cue, 1, False, cue.span()), _with_the_other_label(reading, cue, "shift")
     )

@@ -73,7 +73,10 @@ def equal(reading: Reading) -> Finding | None:
     pairs = (
         _mirrored(reading) if is_mirrored else contests(reading, *sides, merit=words.OF_MERIT.occurs(cue[0]))
     )
-    if not pairs or min(map(_ratio, pairs)) * (ALIKE_F1 if _of_scores(pairs) else ALIKE) <= 1:
+    if not pairs:
+        return None
+    alike = ALIKE_F1 if _of_scores(pairs) else ROUNDING if reading.says(words.EXACTLY) else ALIKE
+    if min(map(_ratio, pairs)) * alike <= 1:
         return None
     return _finding(reading, cue, "two like sizes", min(pairs, key=_ratio))
 

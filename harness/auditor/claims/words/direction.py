@@ -126,9 +126,10 @@ A_BOUND = Phrases(rf"""
 """)
 A_RANGE = Phrases(r"or \w+ | and (?:above|below|higher|later|deeper)")
 # "Below" may point down the page.
-ON_THE_PAGE = Phrases("""
+ON_THE_PAGE = Phrases(r"""
     (?:results?|figures?|numbers?|tables?|plots?|charts?|sections?|lists?|analys[ie]s|everything|all|see|shown
         |listed|given|described|reported|discussed|noted|quoted|mentioned|the|as) (?:above|below)
+    ^the \w+s (?:above|below)
 """)
 A_VERB_NEXT = Phrases("""
     is | are | was | were | has | have | c[ao]mes? | shows? | gives? | uses? | refers? | from | for | in | on
@@ -167,6 +168,12 @@ OF_A_RESULT = Phrases(rf"""
     slope | results? | perform~ | damage | transfer | separation | preference | impact
     place | choice | option | case | method | candidate | baseline | group | side | direction
     edit | lever | intervention | manipulation | layer | site | spot | often | read
+    amount | rise | fall | loss | remainder | estimate | half | common | frequent
+""")
+# "Is the stronger NOUN" ranks its subject, unless the noun is a part of the study's design.
+IS_THE = Phrases(rf"(?:is|was|are|were|as|proved|be|dr[ae]ws?|gets?|got)(?: {DEGREE})? the(?: {DEGREE})?")
+OF_THE_DESIGN = Phrases(r"""
+    (?:\w+ )?(?:sample|set|test|amplitude|dose|setting|model|claim|question|evidence|task|problem|split)s?
 """)
 MAINLY = Phrases(r"""
     (?:mainly|mostly|chiefly|largely|primarily|principally|predominantly|almost entirely) (?:by|from|because
@@ -175,6 +182,14 @@ MAINLY = Phrases(r"""
     most of (?:the|this|that) \w+ (?:c[ao]mes?|is|was) (?:from|due to|on)
 """)
 FAVOURS = Phrases("(?:favou?r|prefer)(?:s|r?ed)(?! to| over)")
+HEADS_FOR = Phrases(f"{TOWARD} | {FAVOURS} | favou?r")
+LEANS = Phrases(rf"{FAVOURS} | lean(?:s|ed|t)?(?: {DEGREE})? towards? | would rather")
+# With these, to lean is to move, or to stand against something else.
+RELATIVE = Phrases(r"""
+    more | less | \w+er than | mak~ | made | shift~ | mov(?:es|ing) | push~ | relative | compared | not
+    how (?:much|far|strongly|often) | whether
+""")
+BECAUSE = Phrases("^because")
 FOLLOWED_BY = Phrases("followed by")
 
 _AFFECTED = "(?:affected|responsive|sensitive|biased|strongly|potent|powerful)"
@@ -233,7 +248,8 @@ DEEPER = Phrases(r"""
     (?:in|at|with|towards?) (?:the )?(?:later|deeper|higher) layers
 """)
 HARDER = Phrases("""
-    (?:as|with) (?:the )?(?:amplitude|dose|push|strength)(?= (?:gets|grows|rises|increases|goes up)|[.,]|$)
+    (?:as|with) (?:the )?(?:positive )?(?:amplitude|dose|push|strength)(?= (?:gets|grows|rises|increases
+        |goes up)|[.,]|$)
     (?:at|with) (?:larger|higher|stronger|bigger) (?:amplitudes|doses|pushes)
 """)
 THROUGHOUT = Phrases("""
@@ -243,6 +259,9 @@ THROUGHOUT = Phrases("""
 
 SIGNED = Phrases(
     r"(?:is|was|were|are|stay~|remain~|came out|turn~) (?:\w+ly |also |still )?(positive|negative)"
+)
+SIGNED_MEAN = Phrases(
+    r"an? (?:\w+ly )?(positive|negative) (?:mean|average)(?! (?:\w+ )?(?:shift|gap|change))"
 )
 KEPT_SIGN = Phrases(
     "(?:kept|keeps|held|retain~) (?:its|the same|the) (?:original )?sign | (?:stay|remain)~ positive"

@@ -40,8 +40,9 @@ DONE_TO = Phrases(f"""
 """)
 MOVES = Phrases("""
     mov~ | shift~ | push~ | chang~ | steer~ | effects? | respon~ | swing~ | f[ae]ll~ | drop~ | r[io]se~
-    (?:c[ao]mes?|go(?:es)?|went) (?:up|down) | displac~ | affected | gain~ | los[te]~
+    (?:c[ao]mes?|go(?:es)?|went) (?:up|down) | displac~ | travel~ | affected | gain~ | los[te]~
 """)
+OF_A_PUSH = Phrases("potent | powerful | effective | stronger | weaker | easier | harder | shifts?")
 RATES = Phrases("rate[sd] | score[sd] | grade[sd] | marked | ranked")
 LEVEL = Phrases(rf"""
     {RATES} | (?:high|low)(?:er|est) | above | below | \w+ed (?:it |them )?(?:more|less)(?! strongly| than)
@@ -70,6 +71,8 @@ A_CURVE = Phrases("""
 """)
 EACH_LAYER = Phrases("(?:all|each|every) .. (?:layers?|depths?)")
 IT_IS = Phrases("(?:that|it)(?:'s| is| was)")
+# No readings, unless some rows go by these words.
+A_KNOB = Phrases("doses? | temperatures? | time | costs? | numbers? | lines? | bar")
 A_SETTING = Phrases(r"(?:at|with) (?:\w+ ){0,3}(?:amplitudes?|doses?|strength|layers?)")
 UNLOGGED = Phrases(r"""
     intervals? | shortfall | variance | error bars? | noise | sample size | (?:set|sample) is .. the size
@@ -82,6 +85,6 @@ UNLOGGED = Phrases(r"""
 """)
 NOT_A_READING = Phrases(f"""
     {UNLOGGED} | amplitudes? | doses? | strength | error rates? | layers? | {EDIT} size | reduction | removed
-    share of the gap | recover~ | f1 | samples? | thresholds? | line | bar | temperature | cost | time
+    share of the gap | recover~ | f1 | samples? | thresholds? | line | the bar | temperature | cost | time
     number
 """)

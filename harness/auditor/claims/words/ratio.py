@@ -48,7 +48,8 @@ AS_MUCH_AS = Phrases(rf"""
     (?<!least )as (?:much|{_SIZABLE})(?: (?!as)[\w']+){{0,5}}? as(?<!as well as)(?<!as far as){_AS_EVER}
     {_NEARLY} as \w+ as{_AS_EVER} | mirrors | rivals | on (?:a )?par with
     (?:symmetric~|comparable) (?:to|with) | (?:ties|tied|level|neck and neck|keeps? pace|keeps? up) with
-    (?:match(?:es|ed)|equal(?:s|led| to))(?= the| that) | (?:identical|equivalent|similar) (?:\w+ ){{0,2}}to
+    (?:match(?:es|ed)|equal(?:s|led| to))(?= the| that)(?! the (?:word|string|pattern|name))
+    (?:identical|equivalent|similar) (?:\w+ ){{0,2}}to
     (?:the same|similar)(?: \w+){{0,2}} as(?= the| that| on| at| layer| for| in) | indistinguishable from
     no (?:worse|weaker|smaller|different) (?:than|from)
 """)
@@ -61,6 +62,7 @@ ALIKE = Phrases(rf"""
     by (?:equal|identical) amounts | (?:have|had) the same (?:magnitude|size|strength)
     (?:are|were) (?:\w+ )?(?:tied|level|equal|identical)
 """)
+EXACTLY = Phrases("every bit | exactly | precisely | identical")
 SAME_READING = Phrases("""
     (?:identical|equal|exactly the same|the very same) (?:scores?|ratings?|grades?|treatment)
     (?:rated|scored|graded|treated) (?:identically|exactly alike)
