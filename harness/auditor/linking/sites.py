@@ -99,6 +99,8 @@ class Site:
     def clause(self) -> Span:
         """Its own words, as far as they are in the same clause."""
         start, end = self.own
+        if self.earlier.endswith("(") and self.after.startswith(") and "):
+            end = self.number.end  # a bracket belongs to what precedes it
         for found in _CLAUSE_END.finditer(self.plain, start, end):
             if any(first <= found.start() < last for first, last in self._remarks):
                 continue

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import combinations, permutations
 
 from harness.auditor.claims.phrases import Phrases
+from harness.auditor.claims.topic import Distance
 from harness.auditor.evidence import Fact
 from harness.auditor.linking import derived
 from harness.auditor.linking.to_runs.candidates import Candidates
@@ -16,6 +17,7 @@ from harness.auditor.linking.to_runs.operands import TWO_THINGS, differing
 from harness.auditor.linking.to_runs.words import KEPT_OR_REMOVED
 
 MOST_IN_VIEW = 60
+_RECOVERED = {"recovered", "recovered_reverse"}
 _SPANS = Phrases("than | differen~ | asymmetr~ | spans? | covers? | travels?")
 _COMPARES = Phrases(f"""
     {_SPANS} | separat~ | lead~ | further | step | reduction | loss | narrow~ | (?:tak~|took) off | shed~
@@ -49,6 +51,10 @@ def _differences(found: Candidates) -> Iterator[float]:
     if not (any(map(derived.is_worded_as_difference, so_far)) or _COMPARES.occurs(site.sentence)):
         return
     # A shift is a change already, so "lowered it by 0.4" is no difference of two.
+    ways = [mention.by for mention in found.context.mentions("amplitude", Distance.SENTENCE)]
+    is_one_dose = 0 < len(ways) == len(set(ways))  # its size and its sign may each have a word
+    if is_one_dose and not _SPANS.occurs(site.sentence) and any(f.metric == "shift" for f in found.meant[:1]):
+        return
     of_two_shifts = _SPANS.occurs(site.sentence) or (
         TWO_THINGS.occurs(site.sentence) and not found.context.firm_in("amplitude")
     )
@@ -72,7 +78,10 @@ def _states_a_value(found: Candidates) -> bool:
 
 def _complements(found: Candidates) -> Iterator[float]:
     """What was kept and what was removed are each a fact already."""
-    if derived.OPPOSITE.occurs(found.site.sentence) and not found.context.claims_accuracy:
+    is_left = "kept_gap" in found.context.values("metric", Distance.SENTENCE) and any(
+        fact.metric in _RECOVERED for fact in found.meant[:1]
+    )
+    if (is_left or derived.OPPOSITE.occurs(found.site.sentence)) and not found.context.claims_accuracy:
         shares = (fact for fact in _in_view(found) if found.facts.facets(fact)["form"] == "share")
         yield from (1 - fact.value for fact in shares if fact.metric not in KEPT_OR_REMOVED)
 
@@ -89,8 +98,9 @@ def _margins(found: Candidates) -> Iterator[float]:
 
 def _points_of_gap(found: Candidates) -> Iterator[float]:
     """As in "it kept 70%, shedding 0.54 points"."""
-    if found.number.unit == "points" and any(other.is_share for other in found.site.neighbours):
-        for share in (fact for fact in found.meant if fact.metric in KEPT_OR_REMOVED):
+    is_in_units = found.number.unit == "points" or found.site.after.startswith(" logits")
+    if is_in_units and any(other.is_share for other in found.site.neighbours):
+        for share in (fact for fact in found.meant if fact.metric in KEPT_OR_REMOVED | _RECOVERED):
             labels = [features(name, [share.labels.get(name)]) for name in ("set", "pair")]
             for gap in found.nearest([], [features("metric", ["gap"]), *labels]):
                 yield from (share.value * gap.value, (1 - share.value) * gap.value)

@@ -29,6 +29,11 @@ _REFERS_BACK = Phrases(f"""
     {_SAME_ROWS} | here | its | they | them | their | these | those | same | corresponding~ | too
     (?:at|for|in) (?:that|this) | ^it | ^that
 """)
+_TURNS_AWAY = Phrases(
+    "other | opposite | elsewhere | against | versus | vs | than | compared | from | overall"
+)
+_SAME_DOSE = Phrases("(?:that|this|same) (?:strength|dose|amplitude|setting|push)")
+_SENTENCES = (Distance.PARAGRAPH, Distance.SECTION)
 _JOINS = re.compile(r"(?:'s)?(?: (?:of|is|was)| ?[=:<≈])? ?")
 _IN_PERCENT = re.compile(r"%|percent|points|\bpp\b")
 _PRECEDENCE = {"pair": 0, "metric": 1, "label": 2, "set": 3, "layer": 5, "step": 6}  # any other is 4
@@ -87,6 +92,23 @@ class RunContext:
         is_headed = any(m.dimension == dimension and m.by == "name" for m in self.near[Distance.HEADING])
         if is_headed and not self.mentions(dimension, Distance.PARAGRAPH):
             return _singled_out([*self.near[Distance.HEADING], *self.near[Distance.SECTION]], dimension)
+        return set()
+
+    def kept(self, dimension: str) -> set[Label]:
+        """The label of the number just before, if the writer has named it and has named no other since."""
+        site, label = self.site, self.last.labels.get(dimension) if self.last else None
+        if label is None or site.passage.row or len(site.in_list) > 1 or _TURNS_AWAY.occurs(site.sentence):
+            return set()
+        if dimension == "amplitude":  # a series of doses is the rule, and "the same" may be the other way
+            is_same = _SAME_DOSE.occurs(site.words) and not self.mentions(dimension, Distance.SENTENCE)
+            return {label, -label} if is_same and not isinstance(label, str) else set()
+        earlier = (self._words.mentions(text) for distance, text in site.context if distance in _SENTENCES)
+        in_sentence = self.mentions(dimension, Distance.SENTENCE)
+        if in_sentence and dimension == "pooling":
+            return set()  # the two poolings are mostly set side by side, one under a name of the writer's own
+        for mentions in (in_sentence, *earlier):
+            if named := [mention.values for mention in mentions if mention.dimension == dimension]:
+                return {label} if frozenset.intersection(*named) == {label} else set()
         return set()
 
     def firm_in(self, dimension: str) -> list[Mention]:

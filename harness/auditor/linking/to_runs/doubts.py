@@ -38,7 +38,9 @@ def is_doubtful(link: Link, found: Candidates, previous: Link | None) -> bool:
 def _speaks_of_arithmetic(found: Candidates) -> bool:
     site = found.site
     is_an_end = not site.number.part and AT_AN_END.search(site.earlier) is not None
-    return is_an_end or _ARITHMETIC.occurs(site.earlier) or _ARITHMETIC_NEXT.opens(site.after)
+    is_a_gap = bool(found.context.firm_in("stage")) and site.after.startswith(" apart")  # "afterwards"
+    is_worked = _ARITHMETIC_NEXT.opens(site.after) and not is_a_gap
+    return is_an_end or is_worked or _ARITHMETIC.occurs(site.earlier)
 
 
 def _follows_arithmetic(previous: Link | None, found: Candidates) -> bool:

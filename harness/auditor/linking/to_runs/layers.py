@@ -17,7 +17,9 @@ def link_layer(context: RunContext, facts: RunFacts) -> Link | None:
     if "entry" in context.site.sentence:
         found = [fact for fact in chosen if fact.metric == "entry_layer"]
     for dimension in ("pooling", "set", "pair", "model.id", "seed"):
-        named = {value for mention in context.firm_in(dimension) for value in mention.values}
+        firm = [mention.values for mention in context.firm_in(dimension)]
+        # "Nested Python" is not just any Python.
+        named = {value for values in firm if not any(other < values for other in firm) for value in values}
         if any(fact.labels.get(dimension) in named for fact in found):
             found = [fact for fact in found if fact.labels.get(dimension, next(iter(named))) in named]
     if right := [fact for fact in found if fact.value == context.site.number.value]:

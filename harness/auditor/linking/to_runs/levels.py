@@ -14,7 +14,11 @@ def levels(found: Candidates) -> Iterator[Fact]:
     if found.site.is_share or found.context.sharp or derived.is_difference(found.site):
         return
     firm = found.context.firm
-    places = [features(m.dimension, m.values) for m in firm if m.dimension == "set" and m.by == "name"]
+    if {m.values for m in firm if m.dimension == "metric"} == {frozenset(["gap"])}:
+        return
+    places = [
+        features(m.dimension, m.values) for m in firm if m.dimension in ("set", "layer") and m.by == "name"
+    ]
     doses = {value for mention in found.context.firm_in("amplitude") for value in mention.values}
     wishes = [*places, *([features("amplitude", doses)] if doses else [])]
     changes = features("metric", ["shift", "recovered", "recovered_reverse"])

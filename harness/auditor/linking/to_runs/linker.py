@@ -87,7 +87,7 @@ class RunLinker:
                 site, number=replace(site.number, value=share, step=0.01, out_of=None, fraction=True)
             )
         number, context = site.number, RunContext(site, self._words, given, last)
-        if self._words.is_amplitude(site):
+        if self._words.is_amplitude(site) or self._words.is_version(site):
             return None
         if site.claims_layer:
             return link_layer(context, self._facts)

@@ -30,7 +30,7 @@ TWO_THINGS = Phrases(r"""
     \w{3,}(?<!low)er
 """)
 AT_AN_END = re.compile(
-    r"interval|\bci\b|bound|\bend\b(?! with| up| at)|as (?:low|high|small|large|little|much) as"
+    r"interval|error bar|\bci\b|bound|\bend\b(?! with| up| at)|as (?:low|high|small|large|little|much) as"
     r"|(?:upper|lower|confidence) limit|(?:any|some)where|plausibl|compatible"
 )
 

@@ -29,6 +29,8 @@ def is_named(found: Candidates) -> bool:
     metrics = context.mentions("metric", Distance.SENTENCE)
     is_crowded = not number.head and any(not (o.is_count or o.number.head) for o in site.neighbours)
     is_placed = context.firm_in("amplitude") or context.firm_in("pair") or site.passage.row
+    if context.last and _varies(context.last, found):
+        return True
     if is_crowded and not (metrics or is_placed) and found.is_new:
         return False
     near = context.near[Distance.OWN] + context.near[Distance.SENTENCE]
@@ -53,6 +55,13 @@ def slip(found: Candidates) -> Link | None:
     if context.claims_accuracy:
         instead.sort(key=lambda fact: not fact.metric.startswith("auc") and "f1" not in fact.metric)
     return site.link("wrong", meant, instead) if meant or instead else None
+
+
+def _varies(last: Fact, found: Candidates) -> bool:
+    """Whether it is the number before again, for a label, layer or stage that it names."""
+    firm = found.context.firm
+    is_named = any(m.dimension in ("label", "layer", "stage") and m.by == "name" for m in firm)
+    return is_named and any(fact.labels.get("step") == last.labels.get("step") for fact in found.meant[:1])
 
 
 def _goes_on(found: Candidates) -> bool:
@@ -92,7 +101,8 @@ def _changes_meant(found: Candidates) -> list[Fact]:
     if number.unit == "times" or number.fraction or number.relation == "below":
         return []
     metrics = ["embedder_margin"] * ("embedder_f1" in context.values("metric", Distance.OWN))
-    moved = context.values("label", Distance.OWN) or context.values("amplitude", Distance.OWN)
+    moved = any(context.values(name, Distance.OWN) for name in ("label", "amplitude"))
+    metrics += ["gap"] * (bool(context.firm_in("stage")) and found.site.after.startswith(" apart"))
     metrics += ["shift", "gap"] * bool(moved and not context.sharp)
     return found.nearest(context.wishes, needs=[features("metric", metrics)])
 

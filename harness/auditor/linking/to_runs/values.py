@@ -10,6 +10,8 @@ from harness.auditor.linking import derived
 from harness.auditor.linking.matching import NEAR, judge_ends
 from harness.auditor.linking.to_runs import lines
 from harness.auditor.linking.to_runs.candidates import Candidates
+from harness.auditor.linking.to_runs.context import features
+from harness.auditor.linking.to_runs.facts import AFTER
 from harness.auditor.linking.to_runs.levels import levels
 from harness.auditor.linking.to_runs.operands import differing
 from harness.auditor.linking.to_runs.slips import is_named, slip
@@ -28,7 +30,8 @@ def link_value(found: Candidates, head: Link | None) -> Link | None:
     right = [fact for fact in allowed if found.has_its_sign(fact)]
     if right and _is_about(right[0], found):
         return site.link("confirmed", right)
-    if recalled := lines.recalled(context, found.facts):
+    afterwards = [end for start in starts[:1] for end in _afterwards(start, found)]
+    if not afterwards and (recalled := lines.recalled(context, found.facts)):
         return site.link("confirmed", recalled)
     if allowed and not right and any(mention.dimension != "stage" for mention in context.firm):
         # "At 2 sd it rises by 1.13" has the value for −2, where +2 is meant.
@@ -37,6 +40,8 @@ def link_value(found: Candidates, head: Link | None) -> Link | None:
         return site.link("wrong", rises, allowed) if rises else site.link("wrong", allowed)
     if otherwise := _worked_out(found) or _bounded(found):
         return site.link("confirmed", otherwise)
+    if afterwards and not any(found.printed.equals(end.value) for end in afterwards):
+        return site.link("wrong", afterwards, [f for f in found.same if f.metric == afterwards[0].metric])
     if meant := lines.meant(context, found.facts):
         return site.link("wrong", found.printed.nearest_first(meant))
     if lines.is_an_old_line(site, found.facts):
@@ -67,7 +72,17 @@ def _is_change(start: Fact, end: Fact, found: Candidates) -> bool:
     """Whether "from" and "to" are of one metric and, if they are a before and an after, of one thing."""
     first, second = found.facts.facets(start), found.facts.facets(end)
     changed = differing(first, second) or set()
+    if (first["metric"], second["metric"]) == ("mean", "patched"):
+        return first.get("set") == second.get("set")
     return first["metric"] == second["metric"] and ("stage" not in changed or len(changed) == 1)
+
+
+def _afterwards(start: Fact, found: Candidates) -> list[Fact]:
+    """What one pair's gap or mean became under the edit, which is where its "from" leads."""
+    if "pair" not in start.labels:
+        return []
+    labels = [features(name, [value]) for name, value in start.labels.items()]
+    return [fact for fact in found.nearest([], labels) if fact.metric == start.metric + AFTER]
 
 
 def _is_about(fact: Fact, found: Candidates) -> bool:

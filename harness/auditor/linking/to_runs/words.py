@@ -73,6 +73,7 @@ class RunWords:
             for name, values in topics.outline.label_values.items()
             if name not in _READ_BY_TOPICS and any(not isinstance(value, str) for value in values)
         }
+        self._model = re.sub(r"[-_ ]", "", str(topics.outline.results.plan.get("model", "")).lower())
         self._has_probe = bool(topics.outline.steps_of("probe"))
         self._has_edit = bool(topics.outline.steps_of("ablate", "steer"))
         self._found: dict[tuple[str, bool, bool], tuple[Mention, ...]] = {}
@@ -91,6 +92,11 @@ class RunWords:
         if number.part == "spread":
             return number.head is None or number.head.part == "spread"
         return number.signed and (site.earlier.endswith(" at ") or (number.whole and not site.passage.row))
+
+    def is_version(self, site: Site) -> bool:
+        """As in "Granite 3.1", where the plan's model is called so."""
+        name = "".join(site.earlier.split()[-1:])
+        return len(name) > 2 and name.isalpha() and name + site.number.text in self._model
 
     def _mentions(self, text: str, is_whole: bool, is_share: bool) -> Iterator[Mention]:
         found = self._topics.mentions(text)
