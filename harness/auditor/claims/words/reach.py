@@ -122,7 +122,8 @@ UNREMARKABLE = frozenset(
 )
 # What anyone knows of models, and no run is needed for.
 COMMONPLACE = Phrases(r"""
-    often | sometimes | increasingly | widely | commonly | routinely | (?:to|we) study | studying | (?:are|is) used
+    often | sometimes | increasingly | widely | commonly | routinely | (?:to|we) study | studying
+    (?:are|is) used
     us(?:e|es|ing)(?= (?:\w+ ){0,2}models)
     (?:are|get) (?:pre ?)?(?:trained|built|made|tuned|large|expensive|deployed) | learn from
     predict the next

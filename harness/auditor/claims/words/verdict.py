@@ -1,7 +1,5 @@
 """The ways of saying that a test passed, or was fixed in advance."""
 
-import re
-
 from harness.auditor.claims.phrases import Phrases
 from harness.auditor.claims.terms import COUNT, terms
 from harness.auditor.claims.words.common import ADVERBS, BE, CRITERION, EDIT
@@ -70,7 +68,8 @@ PASSES = Phrases(rf"""
 ALL = Phrases(rf"""
     (?:all|every|each
         |both)(?: one)?(?: of)?(?: the| our| its| my)?(?: {COUNT})?(?: [\w']+){{0,3}}? {CRITERION}
-    everything | across the board | on all counts | {CRITERION}(?: \w+)?:? all | (?:all|each) of them | them all
+    everything | across the board | on all counts | {CRITERION}(?: \w+)?:? all | (?:all|each) of them
+    them all
     every (?:single )?one(?! of the \w+ pairs) | the lot | all {COUNT}(?=[.,!]|$) | on every count
 """)
 NONE_FAILED = Phrases(rf"""
