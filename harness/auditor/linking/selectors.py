@@ -12,7 +12,7 @@ from itertools import takewhile
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.index import MOST
 from harness.auditor.linking.matching import Printed, judge_ends
-from harness.auditor.linking.sites import Site
+from harness.auditor.linking.sites import INTERVAL_COLUMN, Site
 from harness.auditor.linking.surroundings import LABEL_CELLS
 from harness.auditor.linking.to_runs.facts import RunFacts
 from harness.auditor.links import Link
@@ -20,7 +20,6 @@ from harness.auditor.logs.flatten import as_number
 
 Wanted = dict[str, object]
 _SELECTOR = re.compile(r"([^{}]+?)(?:\{(.*)\})?")
-_INTERVAL_COLUMN = re.compile(r"(?:95% )?(?:interval|ci)")
 
 
 @lru_cache(maxsize=1 << 16, typed=True)
@@ -105,7 +104,7 @@ class SelectorLinker:
     def _in_table(self, site: Site) -> list[Fact]:
         passage, header = site.passage, site.header.removesuffix(" now")
         cells = [cell for cell in passage.row[:LABEL_CELLS] if cell is not passage]
-        column = "value" if _INTERVAL_COLUMN.fullmatch(header) or header == "n" else header
+        column = "value" if INTERVAL_COLUMN.fullmatch(header) or header == "n" else header
         caption = self._labels(passage.lead_in)
         # A table under labels is one of metrics, even where a gate is named after one.
         if not caption and (judged := self._by_criterion.get((passage.row[0].text, column))):

@@ -20,6 +20,7 @@ from harness.auditor.links import Link, Status
 from harness.auditor.numbers import Number, read_numbers
 from harness.auditor.passage import Passage
 
+INTERVAL_COLUMN = re.compile(r"(?:95% )?(?:interval|ci)")
 _BREAKS = [
     re.compile(pattern)
     for pattern in (
@@ -188,6 +189,8 @@ def sites_in(passage: Passage) -> list[Site]:
     if not numbers:
         return []
     plain = folded(passage.text)
+    if len(numbers) == 2 and numbers[1].of_range and INTERVAL_COLUMN.fullmatch(folded(passage.column_header)):
+        numbers[0].part, numbers[1].part, numbers[1].head = "low", "high", None
     label = is_label_cell(passage, numbers)
     names_row = passage.kind == "cell" and passage.column == 0 and len(passage.row) > 1
     sites = []

@@ -135,7 +135,8 @@ KEEPS = Phrases("""
 FRACTION_IN_WORDS = Phrases(f"half | (?:an?|{COUNT}) (?:thirds?|quarters?|fifths?|tenths?)")
 ALL_OF_IT = Phrases(rf"""
     {WHOLLY}(?! (?:residual|vector|state|activation|layer|hidden|run|study|set|sweep)s?\b)
-    nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything | every bit(?! as)
+    nothing (?:is )?(?:missing|lost) | all (?:of )?(?:the|it)(?! layers| pairs) | everything
+    every bit(?! as)
 """)
 ALWAYS_OR_NEVER = Phrases("""
     always | never | every (?:single )?time | invariably | (?:anything|anyone|nothing|nobody) at all
