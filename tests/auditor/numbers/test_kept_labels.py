@@ -137,3 +137,9 @@ def test_an_end_of_an_interval_or_a_change_is_confirmed_by_a_logged_value(tmp_pa
     (evidence,) = (found.evidence for found in outcome.numbers if found.text == number)
     assert statuses(outcome)[number] == "confirmed"
     assert evidence[0].startswith(("an end of gap", "patched"))
+
+
+@pytest.mark.parametrize(("high", "status"), [("2.7", "confirmed"), ("2.9", "wrong")])
+def test_a_range_under_an_interval_s_header_is_that_interval(tmp_path, high, status):
+    table = f"| Set | Gap before | 95% interval |\n| - | - | - |\n| letters | 2.4 | 2.1 to {high} |\n"
+    assert statuses(audited(tmp_path, table, {"results.json": run()}))[high] == status
