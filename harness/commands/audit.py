@@ -1,6 +1,8 @@
 """`harness audit`: checks the numbers and wording of write-ups against runs or any logs."""
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
@@ -14,6 +16,19 @@ from harness.results import Results
 Paths = str | PathLike[str] | Iterable[str | PathLike[str]]
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Every logged value lives until the audit ends, so to look among them for garbage only takes time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_uncollected()
 def audit(write_ups: Paths, against: Paths = ()) -> Audit:
     """With nothing to check `against`, takes the deciding runs of the study that holds the first write-up."""
     paths = _listed(write_ups)

@@ -158,13 +158,12 @@ def has_a_sign(reading: Reading) -> Finding | None:
 
 def leans(reading: Reading) -> Finding | None:
     """As in "the model prefers yes" and "gets a negative mean": which side of zero a mean reading is on."""
-    signed, sides, whole = reading.claim(words.SIGNED_MEAN), sides_of(reading), (0, len(reading.text))
+    signed = reading.claim(words.SIGNED_MEAN)
     cue = signed or reading.claim(words.LEANS)
-    if (
-        not cue
-        or reading.says(words.RELATIVE, words.SOME_ROWS, GAP)
-        or sides.touched(whole) & {"sign", "dose"}
-    ):
+    if not cue or reading.says(words.RELATIVE, words.SOME_ROWS, GAP):
+        return None
+    sides = sides_of(reading)
+    if sides.touched((0, len(reading.text))) & {"sign", "dose"}:
         return None
     # A label just after the cue is the answer that is preferred, and names no rows.
     rows = [m for m in sides.own if not cue.end() <= m.start <= cue.end() + len(' the "')]

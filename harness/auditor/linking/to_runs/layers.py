@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from functools import lru_cache
 
 from harness.auditor.evidence import Fact
 from harness.auditor.linking.to_runs.context import RunContext
@@ -27,6 +28,7 @@ def link_layer(context: RunContext, facts: RunFacts) -> Link | None:
     return context.site.link("wrong", found) if found else None
 
 
+@lru_cache(maxsize=8)
 def _peaks(facts: RunFacts) -> list[Fact]:
     """For each curve over layers, where it is highest."""
     curves: dict[Hashable, list[Fact]] = defaultdict(list)
