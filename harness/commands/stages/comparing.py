@@ -5,6 +5,10 @@ from math import isclose
 
 from harness.results import Case, Judgment, Metric, Results
 
+# Rounding can carry a row across a probe's boundary, which moves its score by a whole step.
+BORDERLINE_ROWS, MOST_FOR_BORDERLINE_ROWS = 2, 0.01
+_PROBE_SCORES = ("_f1", "probe_accuracy", "embedder_margin")
+
 
 def _close(some: Sequence[float | None], others: Sequence[float | None], share: float, margin: float) -> bool:
     return len(some) == len(others) and all(
@@ -13,24 +17,29 @@ def _close(some: Sequence[float | None], others: Sequence[float | None], share: 
     )
 
 
-def _same(one: Metric | None, other: Metric | None, tolerance: float) -> bool:
+def _same(one: Metric | None, other: Metric | None, tolerance: float, reread: bool) -> bool:
     if one is None or other is None or one.n != other.n:
         return False
     # Zero width is no interval, so rounding alone can give or take one.
     spans = [(m.value, *(m.interval or (m.value, m.value))) for m in (one, other)]
-    return _close(spans[0], spans[1], tolerance, tolerance + (one.noise or 0) + (other.noise or 0))
+    margin = tolerance + (one.noise or 0) + (other.noise or 0)
+    if reread and one.n and one.metric.endswith(_PROBE_SCORES):
+        margin += min(BORDERLINE_ROWS / one.n, MOST_FOR_BORDERLINE_ROWS)
+    return _close(spans[0], spans[1], tolerance, margin)
 
 
 def _judged(results: Results) -> dict[str, Judgment]:
     return results.gates | results.criteria
 
 
-def differences(before: Results, after: Results, tolerance: float) -> Iterator[str]:
-    """The verdicts, then the metrics, that are not the same."""
+def differences(before: Results, after: Results, tolerance: float, *, reread: bool = False) -> Iterator[str]:
+    """The verdicts, then the metrics, that are not the same. With `reread`, the model was run again."""
     old, new = ({name: j.verdict for name, j in _judged(results).items()} for results in (before, after))
     yield from (name for name in old | new if old.get(name) != new.get(name))
     first, second = ({str(metric): metric for metric in results.metrics} for results in (before, after))
-    yield from (name for name in first | second if not _same(first.get(name), second.get(name), tolerance))
+    yield from (
+        name for name in first | second if not _same(first.get(name), second.get(name), tolerance, reread)
+    )
 
 
 def _numbers(results: Results) -> dict[str, list[float | None]]:

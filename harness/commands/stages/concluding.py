@@ -43,7 +43,7 @@ def _step_summaries(outcomes: Sequence[Outcome]) -> dict[str, StepSummary]:
 def _as_rerun(results: Results, first: Results) -> Results:
     """A rerun can lose a pass, but never win one."""
     assert first.verdict is not None and results.verdict is not None
-    differing = list(differences(first, results, RATIO_ROUNDING))[:DIFFERENCES_KEPT]
+    differing = list(differences(first, results, RATIO_ROUNDING, reread=True))[:DIFFERENCES_KEPT]
     rerun = Rerun(f"{first.name}/{first.run}", not differing, first.verdict, results.verdict, differing)
     return replace(
         results, rerun=rerun, verdict=results.verdict if first.verdict == "pass" else first.verdict
