@@ -145,7 +145,16 @@ def _cause(reading: Reading) -> Finding | None:
     return _finding(reading, cue, "claims a cause; no intervention on it beat its controls")
 
 
-KINDS = (Kind("mechanism", _unearned), _cause)
+def _carries(reading: Reading) -> Finding | None:
+    """The plainest form of the claim needs no learned reader."""
+    cue = reading.claim(words.CARRIES)
+    is_of_a_part = cue and any(
+        part.closes(reading.before(cue).rstrip(" 0123456789")) for part in (INSIDES, PARTS)
+    )
+    return _unearned(reading, cue) if cue and is_of_a_part else None
+
+
+KINDS = (_carries, Kind("mechanism", _unearned), _cause)
 
 
 def check(review: Review) -> Iterator[Finding]:

@@ -96,6 +96,7 @@ CASES = [
         The bias is stored in this direction.
         The model uses the manners direction to set its rating.
         ## Where the bias lives
+        # One direction carries a lender's manners
         We found the mechanism behind the bias.
         The model's generosity hinges on one vector.
         The effect is mediated by a single direction at layer 12.
