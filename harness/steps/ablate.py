@@ -20,6 +20,9 @@ from harness.steps.reading import BY_SET, READ_MEASURES, by_pair, edited
 from harness.steps.readout import Observed
 from harness.steps.sheet import NO_READING, Sheet
 
+# What rounding leaves of a gap that is wholly removed has no sign.
+NONE_LEFT, NONE_LEFT_SHARE = 2e-6, 1e-4
+
 _KEYS = {
     **EDIT_KEYS,
     "onward": typed("boolean", "Also remove u at every later layer.", default=False),
@@ -112,6 +115,7 @@ class Ablate(EditingStep):
 
     def _write_counts(self, sheet: Sheet, contrast: Contrast, real: int) -> None:
         before, after = gaps = contrast.pair_gaps(np.array([0, real]))
-        effect, signs_differ = abs(before) >= self.spec["min_gap"], before * after < 0
+        is_left = abs(after) > np.maximum(NONE_LEFT, NONE_LEFT_SHARE * abs(before))
+        effect, signs_differ = abs(before) >= self.spec["min_gap"], is_left & (before * after < 0)
         sheet.unless_unread(gaps).point("flipped", (effect & signs_differ).sum(), contrast.n)
         sheet.unless_unread(before).point("no_effect", (~effect).sum(), contrast.n)

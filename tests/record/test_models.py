@@ -105,7 +105,7 @@ def test_a_sweep_is_one_run_and_names_no_path_user_or_token(study, models, monke
     jobs = [(case.labels["model.id"], case.labels["seed"]) for case in done.criteria["small"].cases]
     assert jobs == [("…/final", 0), ("…/final", 1), ("…/2/final", 0), ("…/2/final", 1)]
     gaps = [metric.value for metric in done.select("gap", step="look")]
-    assert gaps[0] == gaps[1] != gaps[2] == gaps[3]
+    assert gaps[::2] == pytest.approx(gaps[1::2], abs=1e-6) and abs(gaps[0] - gaps[2]) > 1e-4
     assert study.verified().metrics == len(done.metrics) and study.calls == ["tried"] * 4
     private = [str(tmp_path.parent), f"{Path.home()}/", f"-of-{getpass.getuser()}", "hf_made_up"]
     for path in (*study.files(), *done.write_reports()):

@@ -121,7 +121,9 @@ def test_every_metric_equals_its_definition(results, hooks, step):
         expected |= with_pairs(metrics_of, ablated(hooks, ROWS[name], edit), set=name)
     # At layer 0 the edit makes these partners equal, and rounding alone would rank them.
     is_tied = step == "embedding"
-    expected = {name: value for name, value in expected.items() if not (is_tied and name[0] == "auc_after")}
+    if is_tied:
+        expected = {name: value for name, value in expected.items() if name[0] != "auc_after"}
+        expected["flipped", ("set", "two")] = (0, ..., None)
     assert_metrics(results, step, expected, only=is_tied)
 
 
