@@ -12,8 +12,8 @@ import torch
 
 from benchmarks.speed.calls import Call, CaptureCall, ScoreCall
 from harness.engine import Copy
-from harness.engine.kernels import linear, reordered
 from harness.engine.layout import lay_trunk, shared_length
+from harness.engine.products import linear, reordered
 from harness.prompts.prompt import Prompt
 
 RATE_ROWS, RATE_REPEATS = 1024, 20

@@ -76,7 +76,7 @@ class Settings:
     """How to run. None of it may change a result beyond rounding."""
 
     device: str = "auto"  # auto, cpu, cuda, cuda:1 or mps
-    memory_gb: float | None = None  # for activations, on top of the weights; by default from what is free
+    memory_gb: float | None = None  # for activations, on top of the weights; budget.py has the default
     device_map: str | dict[str, Any] | None = None
     remote: bool | Literal["local"] = False
 

@@ -13,15 +13,12 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.attention import SDPBackend
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from harness.engine.layout import Layout
 
 IMPLEMENTATION = "harness_tree"
-# Not cuDNN, which builds a plan for every new shape.
-KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 # What gathering a key costs, in queries that attend to it, and the ratio of sizes within one batch of tiles.
 # A GPU waits on launches rather than on arithmetic, so it gets larger tiles in fewer batches.
 CPU_TILES, GPU_TILES = (24, 1.2), (96, 5.0)
@@ -152,9 +149,27 @@ class BlockAttention:
     """What one call of one block attends to. With no `tiling`, the call only yields its keys and values."""
 
     tiling: Tiling | None
-    stored: tuple[Tensor, Tensor] | None  # of earlier slots; after the call, of the call's tokens too
-    extends: bool = True
+    # Of earlier slots, perhaps with room for more; after the call, of the call's tokens too.
+    stored: tuple[Tensor, Tensor] | None
+    first_slot: int | None  # of the call's tokens; None if they are stored already
     calls: int = 0
+
+    def store(self, key: Tensor, value: Tensor) -> None:
+        """Both [tokens, heads, size]."""
+        self.calls += 1
+        if self.stored is None:
+            self.stored = key, value
+        elif self.first_slot == len(self.stored[0]):
+            self.stored = torch.cat([self.stored[0], key]), torch.cat([self.stored[1], value])
+        elif self.first_slot is not None:
+            slots = slice(self.first_slot, self.first_slot + len(key))
+            self.stored[0][slots], self.stored[1][slots] = key, value
+        if self.tiling is None:
+            raise KeysStored
+
+    def attend(self, query: Tensor, scale: float | None, window: int | None, cap: float | None) -> Tensor:
+        assert self.tiling and self.stored
+        return self.tiling.attend(query, *self.stored, scale, window, cap)
 
 
 def tree_attention(
@@ -170,15 +185,9 @@ def tree_attention(
     softcap: float | None = None,
     **others: Any,
 ) -> tuple[Tensor, None]:
-    tree.calls += 1
-    query, key, value = (heads[0].transpose(0, 1) for heads in (query, key, value))
-    if tree.stored is None:
-        tree.stored = key.contiguous(), value.contiguous()
-    elif tree.extends:
-        tree.stored = torch.cat([tree.stored[0], key]), torch.cat([tree.stored[1], value])
-    if tree.tiling is None:
-        raise KeysStored
-    return tree.tiling.attend(query, *tree.stored, scaling, sliding_window, softcap)[None], None
+    query, key, value = (heads[0].transpose(0, 1).contiguous() for heads in (query, key, value))
+    tree.store(key, value)
+    return tree.attend(query, scaling, sliding_window, softcap)[None], None
 
 
 AttentionInterface.register(IMPLEMENTATION, tree_attention)

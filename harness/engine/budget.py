@@ -1,6 +1,6 @@
 """How much work goes into one pass."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,9 +10,9 @@ from harness.engine.layout import shared_length
 from harness.engine.network import Network
 from harness.prompts.prompt import Ids, Prompt
 
-HOST_MEMORY_GB = 1.0
+HOST_MEMORY_GB = 2.0
 # Longer passes are no faster: a CPU's activations leave its cache, and a GPU is already busy.
-MOST_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1024}
+MOST_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1536}
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Budget:
     tokens: int  # in one pass
     cached: int  # tokens whose keys and values are held while sampling
     whole: int  # tokens whose logits over the whole vocabulary are held at once
+    lanes: int  # passes that run side by side, each with such a budget
 
 
 def plan_budget(
@@ -30,15 +31,18 @@ def plan_budget(
     stored = size * len(network.blocks) * (keys + width)
     in_block = size * (24 * width + 8 * keys) + 4 * longest * (8 + 2 * heads)
     memory = _free_bytes(network) if memory_gb is None else memory_gb * 1e9
+    roomy = not halvings and longest * (stored + in_block) <= memory / network.lanes.most / 3
+    lanes = network.lanes.most if roomy else 1
     most = MOST_TOKENS.get(network.device.type, MOST_TOKENS["cpu"])
 
     def fitting(bytes_each: int, at_most: int) -> int:
-        return max(1, int(min(memory / 3 / bytes_each, at_most)) >> halvings)
+        return max(1, int(min(memory / lanes / 3 / bytes_each, at_most)) >> halvings)
 
     return Budget(
         tokens=fitting(stored + in_block, most),
         cached=fitting(size * len(network.blocks) * keys, 16 * most),
         whole=fitting(5 * 4 * network.vocabulary, most // 4),
+        lanes=lanes,
     )
 
 
@@ -62,35 +66,44 @@ def in_packing_order(prompts: Iterable[Prompt], packed: bool) -> list[Prompt]:
     return sorted(prompts, key=place)
 
 
-def first_group(prompts: Sequence[Prompt], packed: bool, budget: Budget) -> Sequence[Prompt]:
-    """As many of the first prompts as make a trunk within about the budget, and at least one."""
-    prompts, size = prompts[: budget.whole], 0
+def groups(prompts: Sequence[Prompt], packed: bool, budget: Budget) -> list[slice]:
+    """Stretches of the prompts, each a trunk of about the budget beyond what its first prompt needs."""
+    new, shared = np.zeros(len(prompts)), np.zeros(len(prompts) + 1)
     previous: list[Ids] = []
-    for count, prompt in enumerate(prompts):
+    for index, prompt in enumerate(prompts):
         continuations = {answer[:-1] for answer in prompt.answers} or {()}
-        new = sum(map(len, continuations))
+        new[index] = sum(map(len, continuations))
         for text in _texts(prompt):
-            shared = max((shared_length(text, earlier) for earlier in previous), default=0)
-            new += len(text) - shared if packed else len(text) * len(continuations)
-            previous = [*previous[-1:], text]
-        size += new
-        # A prompt that is mostly there already is worth some overrun.
-        if count and size > budget.tokens * (1.25 if 2 * new < len(prompt.ids) else 1):
-            return prompts[:count]
-    return prompts
+            alike = max((shared_length(text, earlier) for earlier in previous), default=0) if packed else 0
+            new[index] += len(text) - alike if packed else len(text) * len(continuations)
+            shared[index] += alike
+            previous = [*previous[-2:], text]
+    costs = np.maximum(new / budget.tokens, 1 / budget.whole)
+    # A cut between partners would compute their common story twice, so the first pays for both.
+    second = np.flatnonzero(np.diff(np.sign(np.diff(shared))) == -2) + 1
+    second = second[costs[second] <= 0.25]
+    costs[second - 1] += costs[second]
+    costs[second] = 0
+    return chunks(costs, budget.lanes)
 
 
 def _texts(prompt: Prompt) -> tuple[Ids, ...]:
     return (prompt.ids,) if prompt.source is None else (prompt.ids, prompt.source)
 
 
-def chunks(costs: np.ndarray, limit: float) -> Iterator[slice]:
-    """Consecutive stretches of about equal cost, none far above `limit`. What costs nothing starts none."""
-    totals = np.cumsum(costs)
-    if len(totals):
-        share = totals[-1] / np.ceil(totals[-1] / limit)
-        cuts = np.flatnonzero(np.diff((totals - 0.5) // share)) + 1
-        yield from map(slice, [0, *cuts], [*cuts, len(costs)])
+def chunks(costs: np.ndarray, lanes: int) -> list[slice]:
+    """Consecutive stretches of about equal cost, none far above 1. What costs nothing starts none.
+
+    Several are made a multiple of the `lanes`, so that none is left idle.
+    """
+    paid = np.flatnonzero(costs)
+    if not len(paid):
+        return []
+    totals = np.cumsum(costs[paid])
+    count = lanes * np.ceil(totals[-1] / lanes) if totals[-1] > 1 else 1
+    middles = (totals - costs[paid] / 2) / totals[-1]
+    cuts = paid[np.flatnonzero(np.diff(np.floor(middles * count))) + 1].tolist()
+    return list(map(slice, [0, *cuts], [*cuts, len(costs)]))
 
 
 def out_of_memory(error: Exception) -> bool:

@@ -9,18 +9,27 @@ from typing import Any, Literal, TypeVar
 import cloudpickle
 import nnsight
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from transformers.utils import logging
 
 Result = TypeVar("Result")
 
+# Not cuDNN, which builds a plan for every new shape.
+ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
 
 def call(model: Any, remote: bool | Literal["local"], work: Callable[..., Result], *arguments: Any) -> Result:
-    with quietly():
-        if not remote:
-            return _without_gradients(work, *arguments)
-        with _sent_along(), model.session(remote=remote):
-            results = nnsight.save([_without_gradients(work, *arguments)])
-        return results[0]
+    if not remote:
+        return _inferred(work, *arguments)
+    with quietly(), _sent_along(), model.session(remote=remote):
+        results = nnsight.save([_inferred(work, *arguments)])
+    return results[0]
+
+
+@contextmanager
+def for_inference() -> Iterator[None]:
+    with quietly(), torch.inference_mode(), sdpa_kernel(ATTENTION_KERNELS):
+        yield
 
 
 @contextmanager
@@ -49,6 +58,6 @@ def _sent_along() -> Iterator[None]:
         cloudpickle.unregister_pickle_by_value(package)
 
 
-def _without_gradients(work: Callable[..., Result], *arguments: Any) -> Result:
-    with torch.inference_mode():
+def _inferred(work: Callable[..., Result], *arguments: Any) -> Result:
+    with for_inference():
         return work(*arguments)

@@ -1,7 +1,7 @@
 """Variants as arrays, so that a pass applies every edit of one kind and layer in one operation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -17,8 +17,10 @@ class Edits:
     def __init__(self, variants: Sequence[Variant], blocks: int, width: int) -> None:
         shape = len(variants), max([1, *map(len, variants)])
         self.variants = variants
-        self.first_layers = np.array(
-            [min((e.layer for e in variant), default=blocks) for variant in variants]
+        layers = [[edit.layer for edit in variant] or [blocks] for variant in variants]
+        self.first_layers, self.last_layers = (
+            np.array(list(map(min, layers))),
+            np.array(list(map(max, layers))),
         )
         self.copy_layers = {edit.layer for variant in variants for edit in variant if isinstance(edit, Copy)}
         # Such a variant does the same to a shared beginning, whichever prompt it begins.
@@ -59,13 +61,12 @@ class Edits:
         variants: np.ndarray,
         positions: np.ndarray,
         lengths: np.ndarray,
-        source_slots: Callable[[np.ndarray, np.ndarray], np.ndarray],
-        unedited: Mapping[int, Tensor],
+        of_sources: Callable[[int, np.ndarray, np.ndarray], Tensor],
         on_device: Callable[[np.ndarray], Tensor],
     ) -> Changes:
         """For a pass, given each token's variant, position and prompt length.
 
-        `source_slots(tokens, positions)` finds, in `unedited`, what those tokens copy.
+        `of_sources(layer, tokens, positions)` gives what those tokens copy.
         """
         changes: Changes = defaultdict(list)
         for (place, kind, layers), members in sorted(self._kinds.items(), key=lambda item: item[0][0]):
@@ -79,7 +80,7 @@ class Edits:
             if not len(tokens):
                 continue
             if kind is Copy:
-                values = unedited[layers[0]][on_device(source_slots(tokens, asked[hit]))]
+                values = of_sources(layers[0], tokens, asked[hit])
             else:
                 used, which = np.unique(variants[tokens], return_inverse=True)
                 values = on_device(self._vectors[used, place])[on_device(which)]

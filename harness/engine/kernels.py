@@ -1,6 +1,5 @@
 """Faster kernels for the same float32 arithmetic on a CPU.
 
-PyTorch sends float32 matrix products to MKL, which runs at under half of oneDNN's rate on AMD processors.
 A kernel stands in for the `forward` of one exact class, and only for the length of a pass. The model's
 weights and modules stay as they were loaded.
 """
@@ -8,10 +7,9 @@ weights and modules stay as they were loaded.
 import ctypes
 import platform
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import torch
@@ -21,29 +19,38 @@ from torch.nn.functional import silu
 from transformers.activations import NewGELUActivation, SiLUActivation
 from transformers.pytorch_utils import Conv1D
 
-GLIBC_OPTIONS = {-1: 512 << 20, -3: 32 << 20}  # M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes
-REORDERED_BYTES = 2 << 30  # a larger model is not worth a second copy of its weights
-USUAL_ROWS = 256  # what oneDNN expects of a product when it chooses an order for the weights
-# These families have the same code for each of these parts.
-LLAMA_LIKE = re.compile("(?:Llama|Mistral|Qwen2|Qwen3)(MLP|RMSNorm|RotaryEmbedding)")
+from harness.engine.attention import BlockAttention
+from harness.engine.products import available, linear, reordered
 
-Swap = tuple[
-    dict[str, Any], str, Callable[..., Any]
-]  # a namespace, a name in it, and what stands in for that
+# M_TRIM_THRESHOLD and M_MMAP_THRESHOLD, in bytes, and M_ARENA_MAX, so that lanes reuse each other's memory.
+GLIBC_OPTIONS = {-1: 512 << 20, -3: 32 << 20, -8: 1}
+REORDERED_BYTES = 2 << 30  # a larger model is not worth a second copy of its weights
+# These families have the same code for each of these parts.
+LLAMA_LIKE = re.compile("(?:Llama|Mistral|Qwen2|Qwen3)(MLP|RMSNorm|Attention)")
+
+Kernel = Callable[..., Any]
+Swap = tuple[torch.nn.Module, Kernel]
 
 
 class Kernels:
-    def __init__(self, model: Any = None) -> None:
-        """For a float32 model on the CPU. Without one, or without oneDNN for x86, nothing is swapped."""
-        suits = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability()[:3] == "AVX"
-        self.swaps = list(_swaps(model)) if model is not None and suits else []
+    def __init__(self, *models: Any) -> None:
+        """For float32 models on the CPU that share their weights. Without oneDNN, nothing is swapped."""
+        products = cache(_products)
+        self.swaps = [list(_swaps(model, products)) for model in models if available()]  # by model
+        self.enabled = bool(self.swaps)
+
+    @property
+    def row_step(self) -> int:
+        """oneDNN compiles a kernel for each number of rows, so a pass grows by this many at a time."""
+        return 16 if self.enabled else 1
 
     @contextmanager
-    def in_use(self) -> Iterator[None]:
+    def in_use(self, model: int) -> Iterator[None]:
         """A module that is swapped is hidden from nnsight, which reaches it through its `forward`."""
-        usual = [(namespace, name, namespace[name]) for namespace, name, _ in self.swaps]
+        swaps = self.swaps[model] if self.enabled else []
+        usual = [(module, module.forward) for module, _ in swaps]
         try:
-            _put(self.swaps)
+            _put(swaps)
             yield
         finally:
             _put(usual)
@@ -56,40 +63,46 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, size)
 
 
-def reordered(weight: Tensor) -> Tensor:
-    """A copy of [outputs, inputs] in the order that oneDNN reads fastest."""
-    return torch.ops.mkldnn._reorder_linear_weight(weight, USUAL_ROWS)
-
-
-def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None, *, gelu: bool = False) -> Tensor:
-    activation, variety = ("gelu", "tanh") if gelu else ("none", "")
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, activation, [], variety)
-
-
 def _put(swaps: list[Swap]) -> None:
-    for namespace, name, function in swaps:
-        namespace[name] = function
+    for module, kernel in swaps:
+        vars(module)["forward"] = kernel
 
 
-def _swaps(model: Any) -> Iterator[Swap]:
+def _products(
+    weight: Tensor, bias: Tensor | None, transposed: bool, copied: bool, parts: int
+) -> list[Kernel]:
+    """A linear layer, as one product for each of the equal parts of its output."""
+    weights = (weight.T if transposed else weight).detach().chunk(parts)
+    biases = [None] * parts if bias is None else bias.detach().chunk(parts)
+    return [
+        partial(linear, weight=reordered(weight) if copied else weight, bias=bias)
+        for weight, bias in zip(weights, biases, strict=True)
+    ]
+
+
+def _swaps(model: Any, products: Callable[..., list[Kernel]]) -> Iterator[Swap]:
     small = sum(weight.nbytes for weight in model.parameters()) <= REORDERED_BYTES
+
+    def products_of(layer: Any, parts: int) -> list[Kernel]:
+        return products(layer.weight, layer.bias, type(layer) is Conv1D, small, parts)
+
     for module in model.modules():
-        kind, kernel = type(module), None
+        kind = type(module)
         found = LLAMA_LIKE.fullmatch(kind.__name__)
         part = found and found[1]
         if kind in (Linear, Conv1D):
-            weight = module.weight.detach() if kind is Linear else module.weight.detach().T
-            kernel = partial(linear, weight=reordered(weight) if small else weight, bias=module.bias)
+            yield module, products_of(module, 1)[0]
         elif kind.__name__ == "GPT2MLP" and type(module.act) is NewGELUActivation:
-            kernel = partial(_gelu_mlp, module)
+            yield module, partial(_gelu_mlp, module)
+        elif kind.__name__ == "GPT2Attention":
+            kernel = partial(_gpt2_attention, module, products_of(module.c_attn, 3))
+            yield module, partial(_if_packed, module, kernel)
         elif part == "MLP" and type(module.act_fn) is SiLUActivation:
-            kernel = partial(_gated_mlp, module)
+            yield module, partial(_gated_mlp, module)
         elif part == "RMSNorm":
-            kernel = partial(_rms_norm, module)
-        elif part == "RotaryEmbedding":
-            yield vars(sys.modules[kind.__module__]), "apply_rotary_pos_emb", _rotary
-        if kernel:
-            yield vars(module), "forward", kernel
+            yield module, partial(_rms_norm, module)
+        elif part == "Attention":
+            yield module, partial(_if_packed, module, partial(_rotary_attention, module))
 
 
 def _gelu_mlp(mlp: Any, hidden: Tensor) -> Tensor:
@@ -105,14 +118,44 @@ def _rms_norm(norm: Any, hidden: Tensor) -> Tensor:
     return (hidden * squares.div_(hidden.shape[-1]).add_(norm.variance_epsilon).rsqrt_()).mul_(norm.weight)
 
 
-def _rotary(query: Tensor, key: Tensor, cos: Tensor, sin: Tensor) -> tuple[Tensor, Tensor]:
-    first_sin, second_sin = sin[:, None].chunk(2, dim=-1)
+def _if_packed(attention: Any, kernel: Kernel, hidden_states: Tensor, **inputs: Any) -> Any:
+    """A plain pass keeps the model's own attention, which the self-check compares with this one."""
+    if "tree" not in inputs:
+        return type(attention).forward(attention, hidden_states, **inputs)
+    return kernel(hidden_states[0], **inputs)[None], None
 
-    def rotated(heads: Tensor) -> Tensor:
-        result = heads * cos[:, None]
-        (first, second), (first_result, second_result) = heads.chunk(2, dim=-1), result.chunk(2, dim=-1)
-        first_result.addcmul_(second, first_sin, value=-1)
-        second_result.addcmul_(first, second_sin)
-        return result
 
-    return rotated(query), rotated(key)
+def _gpt2_attention(
+    attention: Any, thirds: list[Kernel], hidden: Tensor, tree: BlockAttention, **_: Any
+) -> Tensor:
+    """Apart, the three products need no copy, and the last block can stop after two."""
+    queries, keys, values = thirds
+    heads = len(hidden), -1, attention.head_dim
+    tree.store(keys(hidden).view(heads), values(hidden).view(heads))
+    attended = tree.attend(queries(hidden).view(heads), attention.scaling, window=None, cap=None)
+    return attention.c_proj(attended.flatten(1))
+
+
+def _rotary_attention(
+    attention: Any, hidden: Tensor, tree: BlockAttention, position_embeddings: tuple[Tensor, Tensor], **_: Any
+) -> Tensor:
+    heads = len(hidden), -1, attention.head_dim
+    cos, sin = (angles[0, :, None] for angles in position_embeddings)
+
+    def encoded(projected: Tensor, norm: Kernel | None) -> Tensor:
+        return _rotated(norm(projected.view(heads)) if norm else projected.view(heads), cos, sin)
+
+    key = encoded(attention.k_proj(hidden), getattr(attention, "k_norm", None))
+    tree.store(key, attention.v_proj(hidden).view(heads))
+    query = encoded(attention.q_proj(hidden), getattr(attention, "q_norm", None))
+    window = getattr(attention, "sliding_window", getattr(attention.config, "sliding_window", None))
+    return attention.o_proj(tree.attend(query, attention.scaling, window, cap=None).flatten(1))
+
+
+def _rotated(heads: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
+    result = heads * cos
+    (first, second), (first_result, second_result) = heads.chunk(2, dim=-1), result.chunk(2, dim=-1)
+    first_sin, second_sin = sin.chunk(2, dim=-1)
+    first_result.addcmul_(second, first_sin, value=-1)
+    second_result.addcmul_(first, second_sin)
+    return result

@@ -1,5 +1,6 @@
 """Loads a model's weights, and nothing else of it: no code is run and nothing is unpickled."""
 
+from copy import deepcopy
 from typing import Any
 
 import nnsight
@@ -11,8 +12,10 @@ from harness.engine import Engine, Settings
 from harness.engine.budget import out_of_memory
 from harness.engine.calling import quietly
 from harness.engine.kernels import Kernels, keep_freed_memory
+from harness.engine.lanes import lanes_for_cpu
 from harness.engine.network import Network, Unsupported
-from harness.engine.runner import Runner, unsupported
+from harness.engine.runner import Runner
+from harness.engine.scheduler import unsupported
 from harness.errors import InputError, Problem, RunError, listed
 from harness.prompts.prompt import ModelFiles
 
@@ -48,9 +51,8 @@ def _load(files: ModelFiles, dtype: str, settings: Settings) -> Network:
     tokenizer = PreTrainedTokenizerFast.from_pretrained(files.location, **pinned(files))
     wrapping = {"task": "text-generation", "tokenizer": tokenizer}
     if settings.remote is True:
-        return Network(
-            nnsight.TransformersModel(files.location, **wrapping, **pinned(files), **options), Kernels()
-        )
+        hosted = nnsight.TransformersModel(files.location, **wrapping, **pinned(files), **options)
+        return Network([hosted], Kernels())
 
     device_map = settings.device_map or {"": choose_device(settings.device)}
     loaded: Any = AutoModelForCausalLM.from_pretrained(
@@ -65,13 +67,18 @@ def _load(files: ModelFiles, dtype: str, settings: Settings) -> Network:
     model, report = loaded
     if report["missing_keys"]:  # transformers would fill them with random numbers
         raise Unsupported(f"its files lack the weights {listed(sorted(report['missing_keys']), most=3)}")
-    kernels = Kernels()
+    models, kernels = [model], Kernels()
     if not (settings.device_map or settings.remote) and model.device.type == "cpu" and dtype == "float32":
-        kernels = Kernels(model)
+        models += [_sharing_weights(model) for _ in range(lanes_for_cpu() - 1)]
+        kernels = Kernels(*models)
         keep_freed_memory()
     # Told no device, the pipeline inside nnsight would move the model to the first GPU.
     placing = {} if hasattr(model, "hf_device_map") else {"device": model.device}
-    return Network(nnsight.TransformersModel(model, **wrapping, **placing), kernels)
+    return Network([nnsight.TransformersModel(each, **wrapping, **placing) for each in models], kernels)
+
+
+def _sharing_weights(model: Any) -> Any:
+    return deepcopy(model, {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())})
 
 
 def pinned(files: ModelFiles) -> dict[str, Any]:

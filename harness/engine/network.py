@@ -1,7 +1,7 @@
 """The model under nnsight: one traced pass through its blocks, and its head."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from nnsight.util import apply
 from torch import Tensor
-from torch.nn.attention import sdpa_kernel
 from torch.nn.functional import linear
 from transformers import Cache
 
-from harness.engine.attention import IMPLEMENTATION, KERNELS, BlockAttention, KeyCache, KeysStored, Tiling
+from harness.engine.attention import IMPLEMENTATION, BlockAttention, KeyCache, KeysStored, Tiling
 from harness.engine.edits import Changes
 from harness.engine.kernels import Kernels
+from harness.engine.lanes import Lanes
 from harness.engine.layout import Layout
 
 
@@ -38,17 +38,19 @@ class Pass:
     # What earlier passes left: a `KeyCache` if packed, else the model's own cache by its argument's name.
     cache: dict[Any, Any] = field(default_factory=dict)
     extends_cache: bool = False
+    cached_from: int = 0  # the first block that a later pass needs
     # Filled as the pass runs.
     observed: dict[int, Tensor] = field(default_factory=dict)
     final: Tensor = field(init=False)  # [tokens, width]; right at the reads
     fired: int = 0
 
 
-class Network:
-    def __init__(self, model: Any, kernels: Kernels) -> None:
-        self.model, self.kernels = model, kernels
-        self.config = model.config.get_text_config()
-        self._embedding = _envoy_of(model, model.get_input_embeddings())
+class _Parts:
+    """One nnsight model. It traces one pass at a time, so each lane has its own."""
+
+    def __init__(self, model: Any) -> None:
+        self.model, self.config = model, model.config.get_text_config()
+        self.embedding = _envoy_of(model, model.get_input_embeddings())
         self.head = _envoy_of(model, model.get_output_embeddings())
         decoder = _envoy_of(model, model.get_decoder())  # a model that also sees has other blocks
         stacks = decoder.modules(lambda envoy: isinstance(envoy._module, torch.nn.ModuleList))
@@ -56,17 +58,40 @@ class Network:
         if not stacks:
             raise Unsupported("it has no list of blocks")
         self.blocks = list(max(stacks, key=lambda stack: sum(p.numel() for p in stack.parameters())))
+
+
+class Network:
+    def __init__(self, models: Sequence[Any], kernels: Kernels) -> None:
+        """`models` share their weights, and there is one for each lane."""
+        self.kernels, self.lanes = kernels, Lanes(len(models))
+        self._by_lane = list(map(_Parts, models))
         self.width: int = self.config.hidden_size
         self.heads: int = getattr(self.config, "num_attention_heads", 1)
         self.key_heads: int = getattr(self.config, "num_key_value_heads", None) or self.heads
         self.head_size: int = getattr(self.config, "head_dim", None) or self.width // self.heads
-        self.vocabulary: int = self._embedding.num_embeddings
+        self.vocabulary: int = self._parts.embedding.num_embeddings
         self._extras: tuple[None, ...] | None = None  # what follows the residual, if a block returns a tuple
+
+    @property
+    def _parts(self) -> _Parts:
+        return self._by_lane[self.lanes.current]
+
+    @property
+    def model(self) -> Any:
+        return self._parts.model
+
+    @property
+    def config(self) -> Any:
+        return self._parts.config
+
+    @property
+    def blocks(self) -> list[Any]:
+        return self._parts.blocks
 
     @property
     def device(self) -> torch.device:
         """Where the input goes. It is asked anew each time, as on a server the answer differs."""
-        device = self._embedding.weight.device
+        device = self._parts.embedding.weight.device
         return torch.device("cpu") if device.type == "meta" else device
 
     def tensor(self, array: np.ndarray) -> Tensor:
@@ -75,6 +100,9 @@ class Network:
             return tensor.to(device)
         # An ordinary copy waits for the GPU, and the next pass could not be laid out while this one runs.
         return tensor.pin_memory().to(device, non_blocking=True)
+
+    def with_kernels(self) -> AbstractContextManager[None]:
+        return self.kernels.in_use(self.lanes.current)
 
     def run(self, pass_: Pass) -> Pass:
         layout = pass_.layout
@@ -85,7 +113,7 @@ class Network:
             inputs = {"position_ids": self.tensor(layout.own_positions)[None]}
         with (
             suppress(_Finished),
-            self.kernels.in_use(),
+            self.with_kernels(),
             self._attention(layout.packed),
             self.model.trace(input_ids=ids, use_cache=own_cache, **self._as_given, **inputs) as tracer,
         ):
@@ -104,11 +132,12 @@ class Network:
         The model runs with every block skipped, so whatever it does around its head is done.
         """
         ids = torch.zeros(len(final), 1, dtype=torch.long, device=self.device)
-        weight = self.head.weight
+        head = self._parts.head
+        weight = head.weight
         narrow = columns is not None and weight.is_floating_point() and not weight.is_meta
         found: list[Tensor] = []
         with (
-            nullcontext() if narrow else self.kernels.in_use(),  # which would hide the head from nnsight
+            nullcontext() if narrow else self.with_kernels(),  # which would hide the head from nnsight
             self._attention(packed=True),  # which builds no mask, and so does not wait for the GPU
             self.model.trace(input_ids=ids, use_cache=False, **self._as_given) as tracer,
         ):
@@ -116,8 +145,8 @@ class Network:
                 block.skip(self._as_output(final[:, None]))
             if narrow and columns is not None:
                 rows = columns.to(weight.device)
-                bias = None if self.head.bias is None else self.head.bias[rows]
-                self.head.skip(linear(self.head.input.to(weight.device), weight[rows], bias))
+                bias = None if head.bias is None else head.bias[rows]
+                head.skip(linear(head.input.to(weight.device), weight[rows], bias))
             found.append(tracer.result.logits)
         logits = found[0][:, 0].to(self.device).float()
         return logits if narrow or columns is None else logits[:, columns]
@@ -136,8 +165,7 @@ class Network:
         usual = self.config._attn_implementation
         self.config._attn_implementation = IMPLEMENTATION if packed else usual
         try:
-            with sdpa_kernel(KERNELS):
-                yield
+            yield
         finally:
             self.config._attn_implementation = usual
 
@@ -181,22 +209,22 @@ class Network:
             return args, kwargs | {"tree": attention}
 
         cache: KeyCache = pass_.cache
-        attention = BlockAttention(tiling, cache.get(index))
+        attention = BlockAttention(tiling, cache.get(index), pass_.layout.first_slot)
         chosen: slice | Tensor = slice(joined)
-        if index + 1 == len(self.blocks) and index + 1 not in pass_.observers and pass_.reads is not None:
+        if index + 1 == len(self.blocks) and pass_.reads is not None:
             reads = np.unique(pass_.reads[pass_.reads < joined])
             if 2 * len(reads) < joined:  # the other tokens are needed here only as keys and values
                 attention.tiling = None
                 args, kwargs = inputs_for(chosen, attention)
                 with suppress(KeysStored):
                     block(*args, **kwargs)
-                attention = BlockAttention(Tiling(pass_.layout, reads, self.tensor), attention.stored, False)
+                attention = BlockAttention(Tiling(pass_.layout, reads, self.tensor), attention.stored, None)
                 chosen, joined = self.tensor(reads), len(reads)
         block.inputs = inputs_for(chosen, attention)
         output = self._residual(block.output, (1, joined, self.width))
         if attention.calls != 1 or attention.stored is None:
             raise Unsupported("a block does not attend exactly once")
-        if pass_.extends_cache:
+        if pass_.extends_cache and index >= pass_.cached_from:
             cache[index] = attention.stored
         if joined == len(hidden):
             return output

@@ -1,4 +1,4 @@
-"""The `Engine`: checks a request, cuts it into groups that fit in memory, and runs them here or remotely."""
+"""The `Engine`: checks a request, checks itself, and gathers the groups' results."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,43 +10,30 @@ import numpy as np
 import torch
 
 from harness.engine import Pooling, Progress, Sampling, Scores, Settings, Variant, ignore_progress, self_check
-from harness.engine.budget import Budget, first_group, in_packing_order, out_of_memory, plan_budget
-from harness.engine.calling import Result, call
 from harness.engine.capturing import capture_group
 from harness.engine.edits import Edits
 from harness.engine.limits import check_request, length_of
-from harness.engine.network import Network, Unsupported
-from harness.engine.precision import HALF, in_float32
+from harness.engine.network import Network
+from harness.engine.precision import HALF
 from harness.engine.sampling import ENDED, answer_in, sample_group
+from harness.engine.scheduler import Keep, Scheduler
 from harness.engine.scoring import score_group
-from harness.errors import InputError, Problem, RunError
 from harness.prompts.prompt import Ids, Prompt
 
 NOISE_PROMPTS = 8
 
-GroupWork = Callable[[Network, Sequence[Prompt], bool, Budget, Progress], Result]
-
-
-def unsupported(name: str, reason: Unsupported) -> InputError:
-    help = "use a decoder-only language model; docs/engine.md lists the tested families"
-    return InputError(Problem(name, f"the engine cannot run this model: {reason}", help))
-
 
 class Runner:
     def __init__(self, network: Network, name: str, settings: Settings) -> None:
-        self.network, self.name, self.settings = network, name, settings
-        self._call: Callable[..., Any] = partial(call, network.model, settings.remote)
+        self.network, self.name = network, name
+        self._scheduler = Scheduler(network, name, settings)
         # A remote model is shared, and its attention is not ours to replace.
         self.packed = not settings.remote and self_check.may_pack(network)
         self._checked = 0  # the length of the longest sequence that the self-check has seen
         self._writing_checked: bool | None = None  # in the packed layout, or the plain one
-        self._dtype = self.model.dtype  # of the arithmetic
-        self._halvings = 0
         self._noise: dict[tuple[Prompt, ...], float] = {}
         if not settings.remote:  # so that a model that cannot be run is refused as it loads
-            self._call(self_check.check_kernels, network)
-            self._check(self_check.SAMPLE, len(self_check.SAMPLE), writes=False)
-            self._checked = 0
+            self._choose_layout(self_check.SAMPLE, first=True)
 
     @property
     def model(self) -> Any:
@@ -54,10 +41,7 @@ class Runner:
 
     @property
     def device(self) -> str:
-        if self.settings.remote is True:
-            return "NDIF"
-        devices = sorted({"offloaded" if on.type == "meta" else _named(on) for on in self.model.devices})
-        return ", ".join(devices)
+        return self._scheduler.device
 
     def score(
         self,
@@ -73,12 +57,15 @@ class Runner:
         if prompts and variants:
             check_request(self.network, self.name, prompts, variants=variants)
             marked = np.isin(np.arange(len(variants)), list(whole))
-            if checked := self._score_with_check(prompts, variants, marked, progress):
-                return checked
-            work = partial(score_group, edits=self._edits(variants), whole=marked, answers=answers)
-            for places, members, found in self._groups(work, prompts, progress):
+            asked: dict[str, Any] = {"edits": self._edits(variants), "whole": marked, "answers": answers}
+
+            def keep(places: list[int], members: list[int], found: Scores) -> None:
                 for name, numbers in vars(found).items():
                     getattr(scores, name)[:, places] = numbers[:, members]
+
+            if not self._scored_with_check(prompts, asked, keep, progress):
+                self._check(prompts)
+                self._scheduler.run(partial(score_group, **asked), prompts, self.packed, keep, progress)
         return scores
 
     def capture(
@@ -94,8 +81,12 @@ class Runner:
             prompts = [Prompt(prompt.ids) for prompt in prompts]
             check_request(self.network, self.name, prompts, layers=layers, poolings=poolings)
             work = partial(capture_group, layers=layers, poolings=poolings)
-            for places, members, found in self._groups(work, prompts, progress):
+
+            def keep(places: list[int], members: list[int], found: np.ndarray) -> None:
                 pooled[:, :, places] = found[:, :, members]
+
+            self._check(prompts)
+            self._scheduler.run(work, prompts, self.packed, keep, progress)
         return pooled
 
     def sample(
@@ -112,21 +103,25 @@ class Runner:
             check_request(self.network, self.name, prompts, variants=variants, written=sampling.max_tokens)
             distinct = sampling if sampling.temperature else replace(sampling, count=1)
             work = partial(sample_group, edits=self._edits(variants), sampling=distinct)
-            for places, members, found in self._groups(work, prompts, progress, sampling.max_tokens):
+
+            def keep(places: list[int], members: list[int], found: np.ndarray) -> None:
                 written[:, places] = found[:, members]
+
+            self._check(prompts, sampling.max_tokens)
+            self._scheduler.run(work, prompts, self.packed, keep, progress, sampling.max_tokens)
         return [[list(map(answer_in, samples)) for samples in row] for row in written]
 
     @contextmanager
     def in_float32(self) -> Iterator[None]:
-        usual, self._dtype = self._dtype, torch.float32
+        usual, self._scheduler.dtype = self._scheduler.dtype, torch.float32
         try:
             yield
         finally:
-            self._dtype = usual
+            self._scheduler.dtype = usual
 
     def rounding_noise(self, prompts: Sequence[Prompt]) -> float:
         """The largest difference from the same weights run in float32, on prompts of every length."""
-        if self._dtype not in HALF or not prompts:
+        if self._scheduler.dtype not in HALF or not prompts:
             return 0.0
         distinct = {replace(prompt, source=None) for prompt in prompts}
         by_length = sorted(distinct, key=lambda prompt: (len(prompt.ids), prompt.ids, prompt.answers))
@@ -144,106 +139,44 @@ class Runner:
             full = self.score(prompts, [()], whole=[0])
         return float(np.abs(half.log_probs - full.log_probs).max())
 
-    def _score_with_check(
-        self, prompts: Sequence[Prompt], variants: Sequence[Variant], whole: np.ndarray, progress: Progress
-    ) -> Scores | None:
-        """A request of one group shares its trunk with the self-check. None leaves each to run by itself."""
-        ids, length = _longest(prompts)
+    def _scored_with_check(
+        self, prompts: Sequence[Prompt], asked: dict[str, Any], keep: Keep[Scores], progress: Progress
+    ) -> bool:
+        """The longest prompt shares its trunk with the self-check. False leaves each to run by itself."""
+        longest = max(prompts, key=length_of)
+        length = length_of(longest)
         due = self_check.is_due(self.network, self._checked, length)
         if not (due and self.packed) or self.model.dtype in HALF:  # the check runs in float32
-            return None
-        group, budget = in_packing_order(set(prompts), packed=True), self._budget(length)
-        if first_group(group, True, budget) != group:
-            return None
+            return False
 
-        def beside() -> Scores | None:
-            witness = self_check.Witness(self.network, self_check.text_of(ids, length))
-            return witness.score_beside(group, variants, whole, True, budget, progress)
+        def beside(network: Network, group: Sequence[Prompt], *how: Any) -> Scores:
+            work = witness.score_beside if longest in group else score_group
+            return work(network, group, *how, **asked)
 
         with suppress(Exception):  # run by themselves, the two meet it again, and know what to do about it
-            if found := self._call(beside):
-                self._checked = length
-                progress(1)
-                members = [group.index(prompt) for prompt in prompts]
-                return Scores(*(numbers[:, members] for numbers in vars(found).values()))
-        return None
+            text = self_check.text_of(longest.ids, length)
+            witness = self._scheduler.call(self_check.Witness, self.network, text)
+            self._scheduler.run(beside, prompts, True, keep, progress)
+            self._checked = length
+        return self._checked == length
 
     def _edits(self, variants: Sequence[Variant]) -> Edits:
         return Edits(variants, len(self.network.blocks), self.network.width)
 
-    def _groups(
-        self, work: GroupWork[Result], prompts: Sequence[Prompt], progress: Progress, written: int = 0
-    ) -> Iterator[tuple[list[int], list[int], Result]]:
-        """For each group: places in `prompts`, the group's member at each place, and the group's result."""
-        ids, length = _longest(prompts, written)
-        self._check(ids, length, writes=written > 0)
-        if self._dtype != self.model.dtype:
-            work = partial(_widened, work)
-        places: dict[Prompt, list[int]] = {}
-        for place, prompt in enumerate(prompts):
-            places.setdefault(prompt, []).append(place)
-        ordered, done = in_packing_order(places, self.packed), 0
-
-        def next_group(budget: Budget) -> tuple[Sequence[Prompt], Result]:
-            alone = written and not self.packed  # the model's own cache takes no padding
-            group = ordered[done : done + 1] if alone else first_group(ordered[done:], self.packed, budget)
-
-            def within(share: float) -> None:
-                progress((done + share * len(group)) / len(ordered))
-
-            told = ignore_progress if self.settings.remote else within
-            return group, self._call(work, self.network, group, self.packed, budget, told)
-
-        while done < len(ordered):
-            group, result = self._fitting(length, next_group)
-            members = [member for member, prompt in enumerate(group) for _ in places[prompt]]
-            yield [place for prompt in group for place in places[prompt]], members, result
-            done += len(group)
-            progress(done / len(ordered))
-
-    def _check(self, ids: Ids, length: int, *, writes: bool) -> None:
+    def _check(self, prompts: Sequence[Prompt], written: int = 0) -> None:
+        longest = max(prompts, key=length_of)
+        length = length_of(longest, written)
         if self_check.is_due(self.network, self._checked, length):
-            text = self_check.text_of(ids, length)
-            packing = partial(self._call, self_check.packs_exactly, self.network, text, self.packed)
-            self.packed, self._checked = self._fitting(length, packing), length
-        if writes and self._writing_checked != self.packed:
-            self._fitting(
-                length, partial(self._call, self_check.check_writing, self.network, ids, self.packed)
-            )
+            self._choose_layout(self_check.text_of(longest.ids, length))
+            self._checked = length
+        if written and self._writing_checked != self.packed:
+            self._run_check(self_check.check_writing, longest.ids, length)
             self._writing_checked = self.packed
 
-    def _budget(self, length: int) -> Budget:
-        return plan_budget(self.network, self._dtype, length, self.settings.memory_gb, self._halvings)
+    def _choose_layout(self, text: Ids, *, first: bool = False) -> None:
+        self.packed = self._run_check(partial(self_check.packs_exactly, first=first), text, len(text))
 
-    def _fitting(self, length: int, attempt: Callable[[Budget], Result]) -> Result:
-        """Halves the budget, for the rest of the run, until the attempt fits in memory."""
-        while True:
-            budget = self._budget(length)
-            try:
-                return attempt(budget)
-            except Unsupported as reason:
-                raise unsupported(self.name, reason) from reason
-            except (RuntimeError, MemoryError) as error:
-                if not out_of_memory(error):
-                    raise
-                if budget.tokens == 1:
-                    self._halvings = 0
-                    message = f"{self.device} ran out of memory on a single prompt of {length} tokens"
-                    help = "free some memory, shorten the prompts, or spread the model with device_map=auto"
-                    raise RunError(Problem(self.name, message, help)) from error
-            self._halvings += 1
-
-
-def _longest(prompts: Sequence[Prompt], written: int = 0) -> tuple[Ids, int]:
-    """The prompt that needs the longest sequence, and that sequence's length."""
-    longest = max(prompts, key=length_of)
-    return longest.ids, length_of(longest, written)
-
-
-def _widened(work: GroupWork[Result], network: Network, *arguments: Any) -> Result:
-    with in_float32(network.model.dtype):
-        return work(network, *arguments)
-
-
-def _named(device: torch.device) -> str:
-    return f"{device} ({torch.cuda.get_device_name(device)})" if device.type == "cuda" else str(device)
+    def _run_check(self, check: Callable[..., Any], ids: Ids, length: int) -> Any:
+        return self._scheduler.fitting(
+            length, partial(self._scheduler.call, check, self.network, ids, self.packed)
+        )

@@ -35,7 +35,7 @@ def sample_group(
     Plain rows cannot be padded here, so a group that is not packed is one prompt.
     """
     count, most = sampling.count, sampling.max_tokens
-    trunk = Trunk(network, prompts, edits, packed, edits.first_layers.tolist())
+    trunk = Trunk(network, prompts, edits, packed, edits.first_layers.tolist(), to_continue=True)
     draws = np.array(
         [[uniforms(sampling.seed, p.ids, index, most) for index in range(count)] for p in prompts]
     )
@@ -45,16 +45,20 @@ def sample_group(
     job, index = np.divmod(np.arange(len(jobs) * count), count)
     prompt_costs = trunk.costs(jobs)[job] * ((index == 0) | (not packed))
     shares = np.maximum(prompt_costs / budget.tokens, (prompt_costs + most) / budget.cached)
-    for chunk in chunks(np.maximum(shares, 1 / budget.whole) * budget.cached, budget.cached):
+    shares = np.maximum(shares, 1 / budget.whole)
+
+    def run(chunk: slice, _: Progress) -> None:
         samples = jobs[job[chunk]]
         # Packed samples of one job continue one branch.
         branched, rows = np.unique(job[chunk], return_inverse=True) if packed else (job[chunk], None)
-        last = trunk.branch(jobs[branched], to_continue=True)
+        last = trunk.branch(jobs[branched], room=len(samples) * (most - 1))
         rows = np.arange(len(samples)) if rows is None else rows
         written[samples.variants, samples.prompts, index[chunk]] = _write(
             trunk, last, rows, samples, draws[samples.prompts, index[chunk]], sampling
         )
-        progress(chunk.stop / len(job))
+
+    batches = chunks(shares, budget.lanes)
+    network.lanes.each(run, batches, [shares[chunk].sum() for chunk in batches], budget.lanes, progress)
     return written
 
 

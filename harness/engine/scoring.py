@@ -42,12 +42,19 @@ def score_group(
 
     jobs = trunk.jobs((trunk.starts >= 0) & wanted)
     costs = trunk.costs(jobs)
-    work = np.cumsum(costs * (len(network.blocks) + 1 - packed * edits.first_layers[jobs.variants]))
-    for chunk in chunks(costs, budget.tokens):
+    depths = len(network.blocks) + 1 - packed * edits.first_layers[jobs.variants]
+
+    def run(chunk: slice, _: Progress) -> None:
         part = jobs[chunk]
         place = network.tensor(part.variants), network.tensor(part.prompts)
         log_probs[place], kl[place] = reader.read(trunk.branch(part), part.prompts, whole[part.variants])
-        progress(work[chunk.stop - 1] / work[-1])
+
+    # Where depths differ, each of several lanes gets a deep pass and a shallow one.
+    uneven = budget.lanes > 1 and len(set(depths)) > 1
+    passes = chunks(costs / budget.tokens, budget.lanes * (2 if uneven else 1))
+    network.lanes.each(
+        run, passes, [costs[chunk] @ depths[chunk] for chunk in passes], budget.lanes, progress
+    )
 
     norms = np.full(shape, np.nan)
     for index, add in adds.items():
@@ -58,9 +65,11 @@ def score_group(
 
 def _residual_norms(trunk: Trunk, add: Add) -> list[float]:
     """For each prompt, the mean over the tokens that are edited. Position 0 would dwarf the rest."""
-    norms = trunk.unedited.observed[add.layer].float().norm(dim=-1).cpu().numpy()
     paths = [trunk.layout.paths[prompt * trunk.ways, :length] for prompt, length in enumerate(trunk.lengths)]
-    return [norms[path[1:] if add.tokens == "all" and len(path) > 1 else path[-1:]].mean() for path in paths]
+    edited = [path[1:] if add.tokens == "all" and len(path) > 1 else path[-1:] for path in paths]
+    slots = np.unique(np.concatenate(edited))
+    norms = trunk.residuals(add.layer, slots).float().norm(dim=-1).cpu().numpy()
+    return [norms[np.searchsorted(slots, path)].mean() for path in edited]
 
 
 class _Reader:

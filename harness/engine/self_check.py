@@ -1,7 +1,7 @@
 """Finds the fastest layout that gives the model's own numbers."""
 
 from collections.abc import Sequence
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 
 import numpy as np
 import torch
@@ -38,31 +38,40 @@ def text_of(ids: Ids, length: int) -> Ids:
     return tuple(islice(cycle(ids), max(length, SHORTEST)))
 
 
-def check_kernels(network: Network) -> None:
-    """Drops the fast kernels unless the model gives the same numbers without them."""
-    if network.kernels.swaps:
-        try:
-            fast = _own_log_probs(network, SAMPLE)
-        except (AttributeError, KeyError, RuntimeError, TypeError):  # a class that has changed its parts
-            fast = None
-        swaps, network.kernels.swaps = network.kernels.swaps, []
-        if fast is not None and (fast - _own_log_probs(network, SAMPLE)).abs().max() < TOLERANCE:
-            network.kernels.swaps = swaps
+def packs_exactly(network: Network, text: Ids, try_packed: bool, budget: Budget, *, first: bool) -> bool:
+    """Drops the CPU's kernels if they are at fault. Raises `Unsupported` if not even plain rows are right.
 
-
-def packs_exactly(network: Network, text: Ids, try_packed: bool, budget: Budget) -> bool:
-    """Raises `Unsupported` if not even plain rows are right."""
+    Until the `first` check has passed them, the model's own numbers are taken without the kernels.
+    """
+    kernels = network.kernels
+    choices = product(_tried(try_packed), _tried(kernels.enabled))
+    kernels.enabled &= not first
+    nothing = Edits([], len(network.blocks), network.width)
     with in_float32(network.model.dtype):
         witness, failure = Witness(network, text), None
-        for packed in (True, False) if try_packed else (False,):
+        for packed, enabled in choices:
+            kernels.enabled = enabled
             try:
-                if witness.score_beside((), (), np.zeros(0, dtype=bool), packed, budget, ignore_progress):
-                    return packed
+                witness.score_beside(
+                    network,
+                    (),
+                    packed,
+                    budget,
+                    ignore_progress,
+                    edits=nothing,
+                    whole=np.zeros(0, dtype=bool),
+                    answers=0,
+                )
+                return packed
             except Exception as error:  # the model's own code, on input that it never expected
                 if out_of_memory(error):
                     raise
                 failure = error
     raise Unsupported("running it block by block does not give its own logits") from failure
+
+
+def _tried(possible: bool) -> tuple[bool, ...]:
+    return (True, False) if possible else (False,)
 
 
 def check_writing(network: Network, ids: Ids, packed: bool, budget: Budget) -> None:
@@ -92,7 +101,7 @@ class Witness:
         ids, beginning = text[: 1 - ANSWER], text[1 - ANSWER :]
         likeliest = own.argmax(-1).tolist()
         given = np.cumsum([0, *own[range(ANSWER - 1), list(beginning)].tolist()])
-        self.network, self.expected = network, given + own.amax(-1).numpy()
+        self.expected = given + own.amax(-1).numpy()
         self.prompt = Prompt(ids, tuple((*beginning[:step], likeliest[step]) for step in range(ANSWER)))
         self.fork = Prompt((*ids[:-ANSWER], *[0] * ANSWER))
 
@@ -103,20 +112,23 @@ class Witness:
 
     def score_beside(
         self,
+        network: Network,
         prompts: Sequence[Prompt],
-        variants: Sequence[Variant],
-        whole: np.ndarray,
         packed: bool,
         budget: Budget,
         progress: Progress,
-    ) -> Scores | None:
-        """Scores a group in the same passes as the witness. None if the witness came out wrong."""
+        *,
+        edits: Edits,
+        whole: np.ndarray,
+        answers: int,
+    ) -> Scores:
+        """`score_group`, in the same passes as the witness. Raises `Unsupported` if that came out wrong."""
         together = [*prompts, self.prompt, self.fork] if packed else [*prompts, self.prompt]
-        edits = Edits([*variants, *self.variants], len(self.network.blocks), self.network.width)
-        answers = max((len(prompt.answers) for prompt in prompts), default=0)
+        variants = edits.variants
+        edits = Edits([*variants, *self.variants], len(network.blocks), network.width)
         asked = np.arange(len(edits.variants)) < len(variants), np.arange(len(together)) < len(prompts)
         scores = score_group(
-            self.network,
+            network,
             together,
             packed,
             budget,
@@ -129,7 +141,7 @@ class Witness:
         errors = scores.log_probs[len(variants) :, len(prompts), :ANSWER] - self.expected
         errors[~self.whole] -= errors[~self.whole, :1]  # the head for the answers alone leaves out a constant
         if not np.abs(errors).max() < TOLERANCE:
-            return None
+            raise Unsupported("its own logits differ")
         theirs = np.ix_(*asked)
         return Scores(
             scores.log_probs[theirs][..., :answers], scores.kl[theirs], scores.residual_norm[theirs]
@@ -138,7 +150,7 @@ class Witness:
 
 def _own_log_probs(network: Network, text: Ids) -> torch.Tensor:
     """[ANSWER, vocabulary]: after each of the last tokens, by the model's own forward pass and attention."""
-    with network.kernels.in_use():
+    with network.with_kernels():
         output = network.model(
             input_ids=network.tensor(np.array([text])), use_cache=False, logits_to_keep=ANSWER
         )

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from harness.engine.edits import Changes, Edits
 from harness.engine.layout import lay_branches, lay_trunk, shared_length
@@ -38,9 +39,11 @@ class Trunk:
         edits: Edits,
         packed: bool,
         layers: Collection[int] = (),
+        *,
+        to_continue: bool = False,
     ) -> None:
         """`layers` are those whose residuals the caller needs, beyond what the edits do."""
-        self.network, self.edits, self.packed = network, edits, packed
+        self.network, self.edits, self.packed, self._to_continue = network, edits, packed, to_continue
         self.beginnings = [sorted({answer[:-1] for answer in prompt.answers} or {()}) for prompt in prompts]
         self.ways = max(map(len, self.beginnings))
         sources = [prompt.source or prompt.ids for prompt in prompts]
@@ -57,15 +60,27 @@ class Trunk:
         self.starts = edits.starts(self.lengths, alike, self._source_lengths)
 
         edited = (self.starts >= 0).any(axis=1)
-        kept = {*layers, *edits.copy_layers, *(edits.first_layers[edited].tolist() if packed else ())}
+        observed = {*layers, *edits.copy_layers, *(edits.first_layers[edited].tolist() if packed else ())}
+        self._kept = self._needed_by(self.starts)
+        slots = network.tensor(self._kept)
+        reads = self._reads(self.layout.paths, np.arange(len(prompts)))
+        at_the_top = edits.last_layers == len(network.blocks)
         self.unedited = network.run(
             Pass(
                 self.layout,
-                reads=self._reads(self.layout.paths, np.arange(len(prompts))),
-                observers=dict.fromkeys(kept, torch.clone),
+                reads=np.union1d(reads, self._needed_by(self.starts[at_the_top])),
+                observers=dict.fromkeys(
+                    observed, lambda hidden: hidden.index_select(0, slots.to(hidden.device))
+                ),
                 extends_cache=packed,
+                cached_from=0 if to_continue else edits.first_layers.min(),
             )
         )
+
+    def residuals(self, layer: int, slots: np.ndarray) -> Tensor:
+        """Unedited, [slots, width]."""
+        places = self.network.tensor(np.searchsorted(self._kept, slots))
+        return self.unedited.observed[layer].index_select(0, places)
 
     def jobs(self, chosen: np.ndarray) -> Jobs:
         """Those marked in `chosen`, [variants, prompts], in the order in which they join a pass."""
@@ -86,8 +101,11 @@ class Trunk:
         """A prompt's branches follow its part of the trunk, but an edit at every token leaves it all."""
         return np.where(self._shared(jobs), len(self.lengths) + jobs.variants, jobs.prompts)
 
-    def branch(self, jobs: Jobs, *, to_continue: bool = False) -> Pass:
-        """Runs the jobs. Row `job * ways + way` of the result's layout is that job's."""
+    def branch(self, jobs: Jobs, room: int = 0) -> Pass:
+        """Runs the jobs. Row `job * ways + way` of the result's layout is that job's.
+
+        If they are to be continued, the cache gets `room` for so many more tokens.
+        """
         job = np.repeat(np.arange(len(jobs)), self.ways)
         rows = (jobs.prompts[:, None] * self.ways + np.arange(self.ways)).ravel()
         paths = self.layout.paths[rows, : self._longest]
@@ -103,36 +121,43 @@ class Trunk:
             reads=self._reads(layout.paths, jobs.prompts) - layout.first_slot,
             changes=self.changes(tokens, layout.own_positions),
             cache=dict(self.unedited.cache),
-            extends_cache=to_continue,
+            extends_cache=self._to_continue,
         )
         if not self.packed:
             return self.network.run(branches)
 
-        joins = branches.joins = self.edits.first_layers[tokens.variants]
-        copied = self.network.tensor(origins)
-        layers, counts = np.unique(joins, return_counts=True)
-        residuals = self.unedited.observed
-        parts = zip(layers.tolist(), copied.split(counts.tolist()), strict=True)
-        branches.start = torch.cat([residuals[layer].index_select(0, part) for layer, part in parts])
+        # A token that joins early is computed as in the trunk until its edit.
+        step = self.network.kernels.row_step
+        together = np.arange(len(tokens)) // step * step
+        joins = branches.joins = self.edits.first_layers[tokens.variants[together]]
+        layers, firsts = np.unique(joins, return_index=True)
+        branches.start = torch.cat(list(map(self.residuals, layers.tolist(), np.split(origins, firsts[1:]))))
         self.network.run(branches)
-        if to_continue:  # later tokens also attend below a branch's layer, where it equals the trunk
+        if self._to_continue:
+            copied = self.network.tensor(origins)
             for block, (keys, values) in branches.cache.items():
                 absent = copied[len(keys) - layout.first_slot :].to(keys.device)
-                branches.cache[block] = torch.cat([keys, keys[absent]]), torch.cat([values, values[absent]])
+                branches.cache[block] = _completed(keys, absent, room), _completed(values, absent, room)
         return branches
 
     def changes(self, tokens: Jobs, positions: np.ndarray) -> Changes:
         """The edits of a pass, given the job and the position of each of its tokens."""
 
-        def source_slots(chosen: np.ndarray, at: np.ndarray) -> np.ndarray:
+        def of_sources(layer: int, chosen: np.ndarray, at: np.ndarray) -> Tensor:
             prompts = tokens.prompts[chosen]
             rows = len(self.lengths) * self.ways + prompts
-            return self.layout.paths[rows, at % self._source_lengths[prompts]]
+            return self.residuals(layer, self.layout.paths[rows, at % self._source_lengths[prompts]])
 
         lengths = self.lengths[tokens.prompts]
-        return self.edits.changes(
-            tokens.variants, positions, lengths, source_slots, self.unedited.observed, self.network.tensor
-        )
+        return self.edits.changes(tokens.variants, positions, lengths, of_sources, self.network.tensor)
+
+    def _needed_by(self, starts: np.ndarray) -> np.ndarray:
+        """The slots at which these variants' branches may start, or from which they may copy."""
+        own = np.vstack([starts % self.lengths, self.lengths - 1]).min(axis=0)
+        in_source = own + np.minimum(0, self._source_lengths - self.lengths)
+        paths = self.layout.paths
+        firsts = np.concatenate([np.repeat(own, self.ways), in_source])[: len(paths), None]
+        return np.unique(paths[(np.arange(paths.shape[1]) >= firsts) & (paths >= 0)])
 
     def _starts(self, jobs: Jobs) -> np.ndarray:
         """A job that edits nothing still gets its last token, to continue from."""
@@ -146,3 +171,11 @@ class Trunk:
         lasts = np.repeat(self.lengths[prompts], self.ways) - 1
         paths = paths[: len(lasts)]
         return paths[(np.arange(paths.shape[1]) >= lasts[:, None]) & (paths >= 0)]
+
+
+def _completed(stored: Tensor, absent: Tensor, room: int) -> Tensor:
+    """Later tokens also attend below a branch's layer, where it equals these slots of the trunk."""
+    filled = len(stored) + len(absent)
+    cache = stored.new_empty(filled + room, *stored.shape[1:])
+    cache[: len(stored)], cache[len(stored) : filled] = stored, stored[absent]
+    return cache

@@ -3,10 +3,10 @@
 import pytest
 import torch
 
-from harness.engine import kernels
+from harness.engine import kernels, products
 from tests.engine.cases import FIRST, PROMPTS, VARIANTS, assert_close, engine_for, expected_log_probs
 
-pytestmark = pytest.mark.skipif(not kernels.Kernels(torch.nn.Linear(1, 1)).swaps, reason="no oneDNN for x86")
+pytestmark = pytest.mark.skipif(not products.available(), reason="no oneDNN for x86")
 
 
 def assert_equals_plain_hooks(engine, reference):
@@ -16,7 +16,7 @@ def assert_equals_plain_hooks(engine, reference):
 
 
 def test_every_family_keeps_its_kernels(models_of, family):
-    assert models_of(family)[0].network.kernels.swaps
+    assert models_of(family)[0].network.kernels.enabled
 
 
 @pytest.mark.parametrize(
@@ -24,8 +24,13 @@ def test_every_family_keeps_its_kernels(models_of, family):
     [
         ("llama", "_rms_norm", lambda norm, hidden: torch.rms_norm(hidden, hidden.shape[-1:])),
         ("qwen2", "_gated_mlp", lambda mlp, hidden: mlp.down_proj(mlp.up_proj(hidden))),
-        ("mistral", "_rotary", lambda query, key, cos, sin: (query, key)),
-        ("qwen3", "_rotary", lambda query, key: (query, key)),
+        ("mistral", "_rotated", lambda heads, cos, sin: heads),
+        ("qwen3", "_rotated", lambda heads: heads),
+        (
+            "gpt2",
+            "_gpt2_attention",
+            lambda attention, thirds, hidden, **_: attention.c_proj(thirds[2](hidden)),
+        ),
         ("gpt2", "_gelu_mlp", lambda mlp, hidden: mlp.c_proj(mlp.c_fc(hidden).relu())),
     ],
 )
@@ -35,7 +40,7 @@ def test_a_kernel_that_is_not_the_model_s_own_arithmetic_is_dropped(
     reference = models_of(family)[1]
     monkeypatch.setattr(kernels, name, wrong)
     engine = engine_for(folder_of(family))
-    assert not engine.network.kernels.swaps
+    assert not engine.network.kernels.enabled
     assert_equals_plain_hooks(engine, reference)
 
 
@@ -45,7 +50,7 @@ def test_a_large_model_s_weights_are_not_copied(models_of, folder_of, monkeypatc
     monkeypatch.setattr(kernels, "REORDERED_BYTES", 0)
     monkeypatch.delattr(kernels, "reordered")
     engine = engine_for(folder_of(family))
-    assert engine.network.kernels.swaps
+    assert engine.network.kernels.enabled
     assert_equals_plain_hooks(engine, reference)
 
 

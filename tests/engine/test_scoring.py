@@ -138,7 +138,7 @@ def test_shared_work_is_done_once(folder_of):
         engine.model.model.layers[block].mlp._module.register_forward_pre_hook(
             lambda _, given, block=block: tokens.update({block: tokens[block] + given[0].shape[1]})
         )
-    steering = [(Add(1, unit(seed), "last"),) for seed in range(5)]
+    steering = [(Add(1, unit(seed), "last"),) for seed in range(8)]  # as many tokens as join together
     engine.score(pair, [(), *steering, (Remove(2, unit(0), "all"),)])
 
     tree, leaves = len(FIRST) + len(SECOND) - len(STORY), 2 * len(steering)
