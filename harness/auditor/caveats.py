@@ -29,7 +29,10 @@ _WAIVED = {
 
 def does_not_show(results: Results) -> list[str]:
     """Each sentence gives its reason."""
-    run = Support(results)
+    return caveats_of(Support(results))
+
+
+def caveats_of(run: Support) -> list[str]:
     if run.is_void:
         absence = "that there is no effect: a void run is no proof of absence"
         return as_sentences([f"whether the hypothesis is true or false: {why_void(run)}", absence])

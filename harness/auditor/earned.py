@@ -13,7 +13,10 @@ MOST_CASES = 4  # of one criterion
 
 def can_say(results: Results) -> list[str]:
     """Sentences to paste into a write-up: each passes the audit against this run."""
-    run = Support(results)
+    return earned_by(Support(results))
+
+
+def earned_by(run: Support) -> list[str]:
     if run.is_void:
         gates = (statement(run, metric) for name in run.failed_gates for metric in _deciding(run, name))
         return as_sentences(

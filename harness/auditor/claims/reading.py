@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from harness.auditor.caveats import does_not_show
+from harness.auditor.caveats import caveats_of
 from harness.auditor.claims.clause import Clause, clauses_of
 from harness.auditor.claims.figures import implied_by
 from harness.auditor.claims.mention import Mention
@@ -15,9 +15,9 @@ from harness.auditor.claims.stance import Stance
 from harness.auditor.claims.statements import write
 from harness.auditor.claims.support import Support, cited
 from harness.auditor.claims.terms import terms
-from harness.auditor.claims.topic import Distance, Topic, Topics
+from harness.auditor.claims.topic import Distance, Topic, Topics, topics_of
 from harness.auditor.claims.words.common import EDIT, MODEL
-from harness.auditor.earned import can_say
+from harness.auditor.earned import earned_by
 from harness.auditor.finding import Finding, Review
 from harness.auditor.passage import LONGEST, Passage
 from harness.results import Label, Metric
@@ -128,9 +128,9 @@ class Reading:
         return {self.run.kinds[step] for step in self.steps(Distance.HEADING)} - {"read"}
 
     def steering_shifts(self) -> list[Metric]:
-        return self.topic.without("metric").narrow(
-            m for m in self.run.select("shift") if "amplitude" in m.labels
-        )
+        shifts = self.run.selection("shift")
+        steered = shifts.having("amplitude", shifts.labels("amplitude") - {None})
+        return list(self.topic.without("metric").among(steered))
 
     def subject(self, match: Match) -> str:
         """The words before the match, back to a comma, a colon or "that"."""
@@ -144,7 +144,7 @@ class Reading:
 
     def narrow(self, *names: str, within: Distance = Distance.SECTION) -> list[Metric]:
         """Of the metrics with these names, those that the clause is about."""
-        return self.topic.without("metric").narrow(self.run.select(*names), within)
+        return list(self.topic.without("metric").among(self.run.selection(*names), within))
 
     def against(self, cue: Match, message: str, metrics: Sequence[Metric]) -> Finding | None:
         """A finding that offers what the first of the metrics earns; none, if there are no metrics."""
@@ -202,7 +202,8 @@ def _fit(reading: Reading) -> tuple[int, ...]:
 
 def _earned_sentences(review: Review) -> set[str]:
     """What a report says of each run. It is made from the evidence, whatever words the plan's names hold."""
-    said = (sentence for run in review.runs for sentence in (*can_say(run), *does_not_show(run)))
+    runs = (topics.outline for topics in review.shared(topics_of))
+    said = (sentence for run in runs for sentence in (*earned_by(run), *caveats_of(run)))
     return {part for sentence in said for part in re.split(r"(?<=\.) ", sentence)}
 
 

@@ -5,8 +5,9 @@ from functools import cached_property
 from itertools import islice
 
 from harness.auditor.claims.outline import Outline, entries, has_floor, listed_in
+from harness.auditor.claims.selection import Selection
 from harness.auditor.claims.terms import terms
-from harness.results import Criterion, Label, Labels, Metric, Verdict, value
+from harness.results import Criterion, Label, Metric, Verdict, value
 
 ABSOLUTE = 0.95  # "removes", "intact"
 NEARLY = 0.8  # "almost all"
@@ -19,25 +20,24 @@ SWEPT = ("model.id", "seed")
 class Support(Outline):
     def select(self, *names: str, **labels: Label) -> list[Metric]:
         """The defined metrics of these names that carry all these labels."""
-        return self._selected(names, labels, pairs=True)
+        return list(self.selection(*names, **labels))
 
     def whole(self, *names: str, **labels: Label) -> list[Metric]:
         """As `select`, without the values of single pairs."""
-        return self._selected(names, labels, pairs=False)
+        return list(self.selection(*names, **labels).having("pair", [None]))
 
-    def _selected(self, names: tuple[str, ...], labels: Labels, *, pairs: bool) -> list[Metric]:
-        key = names, frozenset(labels.items()), pairs
+    def selection(self, *names: str, **labels: Label) -> Selection[Metric]:
+        """As `select`, to be narrowed further. It is the same one each time."""
+        key = names, frozenset(labels.items())
         if key not in self._selections:
-            found = (
-                m for name in names for m in self.by_name.get(name, ()) if pairs or "pair" not in m.labels
-            )
-            self._selections[key] = [
+            found = (metric for name in names for metric in self.by_name.get(name, ()))
+            self._selections[key] = Selection(
                 m for m in found if m.value is not None and labels.items() <= m.labels.items()
-            ]
-        return self._selections[key].copy()
+            )
+        return self._selections[key]
 
     @cached_property
-    def _selections(self) -> dict[object, list[Metric]]:
+    def _selections(self) -> dict[object, Selection[Metric]]:
         return {}
 
     def beside(self, metric: Metric, name: str, *dropped: str) -> Metric | None:

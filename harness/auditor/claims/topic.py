@@ -9,18 +9,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from itertools import compress
-from typing import TypeVar
 
 from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.names import Names
 from harness.auditor.claims.phrases import folded
+from harness.auditor.claims.selection import M, Selection
 from harness.auditor.claims.support import Support
 from harness.auditor.finding import Review
 from harness.auditor.passage import Passage
-from harness.results import Label, Metric, Results
-
-M = TypeVar("M", bound=Metric)
+from harness.results import Label, Results
 
 EARLIER_PASSAGES = 4
 REACH = 600  # characters either side of a span that count as its sentence
@@ -65,8 +62,10 @@ class Topic:
         return left
 
     def narrow(self, metrics: Iterable[M], within: Distance = Distance.SECTION) -> list[M]:
+        return list(self.among(Selection(metrics), within))
+
+    def among(self, left: Selection[M], within: Distance = Distance.SECTION) -> Selection[M]:
         """Those of the metrics that are meant. A pair's own value is meant only where the pair is named."""
-        left = list(metrics)
         settled: set[str] = set()
         for distance, layer in self.layers:
             if distance > within:
@@ -75,15 +74,14 @@ class Topic:
                 if dimension == "pair" and distance > Distance.PARAGRAPH:
                     continue
                 mentions = [mention for mention in layer if mention.dimension == dimension]
-                own = [m.metric if dimension == "metric" else m.labels.get(dimension) for m in left]
-                present = {value for value in set(own) if value is not None}
+                present = {value for value in left.labels(dimension) if value is not None}
                 if any(mention.values & present for mention in mentions):
                     meant = _meant(mentions, present)
-                    left = list(compress(left, map(meant.__contains__, own)))
+                    left = left.having(dimension, meant)
                     settled |= {dimension} if _settles(mentions, meant) else set()
             if any(mention.dimension == "set" and mention.by != "about" for mention in layer):
-                left = _whole_sets(left)
-        return _whole_sets(left)
+                left = left.whole_sets()
+        return left.whole_sets()
 
 
 def _settles(mentions: Sequence[Mention], meant: set[Label]) -> bool:
@@ -94,10 +92,6 @@ def _settles(mentions: Sequence[Mention], meant: set[Label]) -> bool:
 def _precedence(dimension: str) -> tuple[int, str]:
     order = ("metric", "pair", "layer", "label", "set", "step")
     return (order.index(dimension) if dimension in order else len(order), dimension)
-
-
-def _whole_sets(metrics: list[M]) -> list[M]:
-    return [metric for metric in metrics if "pair" not in metric.labels] or metrics
 
 
 def _meant(mentions: Sequence[Mention], among: set[Label]) -> set[Label]:

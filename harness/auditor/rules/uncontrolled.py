@@ -17,7 +17,7 @@ from collections.abc import Iterator
 
 from harness.auditor.claims import criteria
 from harness.auditor.claims.kind import Kind, is_whole_clause
-from harness.auditor.claims.kinds import chance, rivals
+from harness.auditor.claims.kinds import chance, harm, rivals
 from harness.auditor.claims.metric_words import RANDOM
 from harness.auditor.claims.reading import Match, Reading, judge
 from harness.auditor.claims.words import control as words
@@ -42,10 +42,7 @@ def _unspecific(reading: Reading, cue: Match) -> Finding | None:
         return reading.finding(cue, message, "say how far the control moved", evidence)
     is_alone = not (run.sets_in_role("control") or run.select("kl") or len(run.directions) > 1)
     if is_alone and reading.says(words.SPARES_THE_REST) and not reading.says(RANDOM):
-        message, advice = "claims that nothing else moves", "say that side effects were not measured"
-        return reading.finding(
-            cue, f"{message}; nothing else was measured", advice, ["no control set, and no KL"]
-        )
+        return harm.unmeasured(reading, cue, "claims that nothing else moves")
     if found := chance.unbeaten(reading, cue):
         return found
     return None if RANDOM.occurs(cue[0]) else rivals.rival_works(reading, cue)

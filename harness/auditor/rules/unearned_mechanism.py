@@ -16,7 +16,6 @@ Write instead:
 """
 
 from collections.abc import Iterator
-from itertools import islice
 
 from harness.auditor.claims.kind import Kind, is_whole_clause
 from harness.auditor.claims.reading import Match, Reading, judge
@@ -29,8 +28,6 @@ from harness.auditor.claims.words.common import APPARATUS, INSIDES, PARTS
 from harness.auditor.earned import missing_for_mechanism
 from harness.auditor.finding import Finding, Review, Rule
 from harness.results import value
-
-SOUGHT = 1000  # values, for one on unseen rows to cite
 
 
 def _is_scripted(reading: Reading) -> bool:
@@ -100,12 +97,12 @@ def _has_a_cause(reading: Reading) -> bool:
 
 def _finding(reading: Reading, cue: Match, message: str) -> Finding:
     run = reading.run
-    effects = reading.topic.without("metric", "label").narrow(
-        run.select("removed_gap", "probe_f1", "recovered")
+    effects = reading.topic.without("metric", "label").among(
+        run.selection("removed_gap", "probe_f1", "recovered")
     )
-    targets = (metric for metric in effects if not run.is_control(set_of(metric)))
-    effects = sorted(islice(targets, SOUGHT), key=lambda metric: run.is_seen(set_of(metric)))
-    measured = effects or reading.steering_shifts()[::-1] or reading.narrow("gap")
+    targets = effects.in_sets(lambda name: not run.is_control(name))
+    unseen_first = [*targets.in_sets(lambda name: not run.is_seen(name)), *targets.in_sets(run.is_seen)]
+    measured = unseen_first or reading.steering_shifts()[::-1] or reading.narrow("gap")
     advice = write(run, measured[0]) if measured else "say what was measured, and call the rest a hypothesis"
     steps = ", ".join(f"{step} ({kind})" for step, kind in run.kinds.items())
     return reading.finding(cue, message, advice, [*cited(measured, 2), f"steps: {steps}"])

@@ -3,7 +3,18 @@
 import msgspec
 import pytest
 
-from tests.auditor.wording.runs import ablation, bounded, patching, probe, rules, script
+from harness.auditor.claims.outline import Outline
+from tests.auditor.wording.runs import (
+    ablation,
+    bounded,
+    findings,
+    judged,
+    metric,
+    patching,
+    probe,
+    rules,
+    script,
+)
 
 GOOD = ablation()
 AMENDED = {"after_results": True, "changed": ["criteria.beats_embedder.pooling"]}
@@ -228,3 +239,32 @@ def test_the_largest_dose_is_judged_where_no_amplitude_is_logged():
     ]
     text = "At the largest dose, steering moves every request."
     assert rules(text, msgspec.structs.replace(run, metrics=metrics)) == {"overstated-scope"}
+
+
+def test_a_mechanism_s_finding_cites_unseen_rows_however_many_seen_values_come_first():
+    metrics = [metric("recovered", 0.2, step="swap", set="cars", layer=layer) for layer in range(3000)]
+    metrics.append(metric("recovered", 0.1, step="swap", set="homes", layer=0))
+    run = judged({"criteria": {}}, metrics, {"cars": {"seen": [{"as": "choice"}]}})
+    [finding] = findings("This direction carries the bias.", run)
+    assert finding.rule == "unearned-mechanism"
+    assert finding.evidence[0] == "recovered{step: swap, set: homes, layer: 0} = 0.1"
+
+
+def test_an_audit_with_findings_reads_a_run_s_outline_once(monkeypatch):
+    built, build = [], Outline.__init__
+    monkeypatch.setattr(Outline, "__init__", lambda self, results: built.append(build(self, results)))
+    found = findings("The edit removes the bias.", ablation(removed=0.7))
+    assert "overstated-size" in {finding.rule for finding in found}
+    assert len(built) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "rule"),
+    [("The edit has no side effects.", "overstated-size"), ("The edit is selective.", "uncontrolled")],
+)
+def test_no_harm_is_unearned_where_none_was_measured(text, rule):
+    plan = {"steps": {"removal": {"kind": "ablate", "sets": ["homes"]}}, "criteria": {}}
+    run = judged(plan, [metric("removed_gap", 0.98, step="removal", set="homes")], {})
+    [finding] = findings(text, run)
+    assert (finding.rule, finding.evidence) == (rule, ["no control set, and no KL"])
+    assert finding.message.endswith("; nothing else was measured")

@@ -79,9 +79,9 @@ def _on_means_alone(metrics: Sequence[Metric]) -> list[str]:
 
 def _on_targets(reading: Reading, *names: str, within: Distance = Distance.HEADING) -> list[Metric]:
     run, named = reading.run, reading.named("set")
-    metrics = [m for m in run.select(*names) if set_of(m) in named or not run.is_control(set_of(m))]
+    metrics = run.selection(*names).in_sets(lambda name: name in named or not run.is_control(name))
     within = Distance.SECTION if reading.sentence_says(words.POINTS_BACK) else within
-    return reading.topic.without("metric", "label", "pair").narrow(metrics, within)
+    return list(reading.topic.without("metric", "label", "pair").among(metrics, within))
 
 
 def _of_pairs(reading: Reading, name: str) -> list[Metric]:

@@ -96,13 +96,16 @@ def _without_a_control(reading: Reading, cue: Match) -> Finding | None:
         return None
     damage = reading.narrow("kl", within=Distance.PARAGRAPH)
     if not damage and is_general and reading.says(EDITED):
-        message, advice = "claims that nothing else changed", "say that side effects were not measured"
-        return reading.finding(
-            cue, f"{message}; nothing else was measured", advice, ["no control set, and no KL"]
-        )
+        return unmeasured(reading, cue, "claims that nothing else changed")
     if any(value(kl) <= NOTICEABLE_KL or (run.judging(kl) and run.stands(kl)) for kl in damage):
         return None
     return reading.against(cue, "claims that nothing else changed; the KL says otherwise", damage)
+
+
+def unmeasured(reading: Reading, cue: Match, claim: str) -> Finding:
+    """For a claim of no side effects, where the run looked for none."""
+    advice = "say that side effects were not measured"
+    return reading.finding(cue, f"{claim}; nothing else was measured", advice, ["no control set, and no KL"])
 
 
 def _controls(reading: Reading, cue: Match, need: float) -> Finding | None:

@@ -11,7 +11,7 @@ from harness.auditor.links import Link
 
 
 def link_layer(context: RunContext, facts: RunFacts) -> Link | None:
-    chosen = [fact for fact in facts.measured if fact.metric in ("chosen_layer", "best_layer", "entry_layer")]
+    chosen = _chosen(facts)
     found = (
         chosen + _peaks(facts) + [Fact("layer", {"step": step}, int(at)) for step, at in facts.layers.items()]
     )
@@ -26,6 +26,11 @@ def link_layer(context: RunContext, facts: RunFacts) -> Link | None:
     if right := [fact for fact in found if fact.value == context.site.number.value]:
         return context.site.link("confirmed", right)
     return context.site.link("wrong", found) if found else None
+
+
+@lru_cache(maxsize=8)
+def _chosen(facts: RunFacts) -> list[Fact]:
+    return [fact for fact in facts.measured if fact.metric in ("chosen_layer", "best_layer", "entry_layer")]
 
 
 @lru_cache(maxsize=8)
