@@ -80,6 +80,7 @@ class Tiling:
             follows = paths[row_of[queries][..., None], key_at] == keys[:, None]
             distance = torch.where(follows, position_of[queries][..., None] - key_at, -1)
             self.batches.append(Tiles(queries, keys.clamp(min=0), distance, members.min(axis=0)))
+        self._slots = len(layout.positions)
         self._counts, self._size = [len(tiles) for tiles in by_size.values()], size
         asked = np.concatenate([tile for tiles in by_size.values() for tile, _ in tiles])
         self.places = on_device(np.unique(asked, return_index=True)[1])  # of each token, among the queries
@@ -96,7 +97,7 @@ class Tiling:
         """All [tokens or slots, heads, size], without the tokens that have yet to join the pass."""
         tokens, heads, size = query.shape
         groups = key.shape[1]
-        repeats, partly = heads // groups, tokens < len(self.places)
+        repeats, partly = heads // groups, len(key) < self._slots
         # The heads that share a key become further queries, which spares repeating the keys.
         query = query.unflatten(1, (groups, repeats))
         outputs = query.new_empty(sum(self._counts), self._size, groups, repeats, value.shape[2])

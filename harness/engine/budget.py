@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from harness.engine.layout import shared_length
+from harness.engine.limits import length_of
 from harness.engine.network import Network
 from harness.prompts.prompt import Ids, Prompt
 
@@ -67,15 +68,31 @@ def in_packing_order(prompts: Iterable[Prompt], packed: bool) -> list[Prompt]:
 
 
 def groups(prompts: Sequence[Prompt], packed: bool, budget: Budget) -> list[slice]:
-    """Stretches of the prompts, each a trunk of about the budget beyond what its first prompt needs."""
+    """Stretches of prompts in packing order, each a trunk of about the budget."""
+    return _trees(prompts, budget) if packed else _batches(prompts, budget)
+
+
+def _batches(prompts: Sequence[Prompt], budget: Budget) -> list[slice]:
+    """Every row is padded to the length of its batch's longest."""
+    starts, rows, longest = [0], 0, 0
+    for index, prompt in enumerate(prompts):
+        own = len(_continuations(prompt)) + (prompt.source is not None)
+        rows, longest, members = rows + own, max(longest, length_of(prompt)), index - starts[-1]
+        if members and (members == budget.whole or rows * longest > budget.tokens):
+            starts.append(index)
+            rows, longest = own, length_of(prompt)
+    return list(map(slice, starts, [*starts[1:], len(prompts)]))
+
+
+def _trees(prompts: Sequence[Prompt], budget: Budget) -> list[slice]:
+    """What a tree shares with the one before comes on top, or a long beginning alone would fill each."""
     new, shared = np.zeros(len(prompts)), np.zeros(len(prompts) + 1)
     previous: list[Ids] = []
     for index, prompt in enumerate(prompts):
-        continuations = {answer[:-1] for answer in prompt.answers} or {()}
-        new[index] = sum(map(len, continuations))
+        new[index] = sum(map(len, _continuations(prompt)))
         for text in _texts(prompt):
-            alike = max((shared_length(text, earlier) for earlier in previous), default=0) if packed else 0
-            new[index] += len(text) - alike if packed else len(text) * len(continuations)
+            alike = max((shared_length(text, earlier) for earlier in previous), default=0)
+            new[index] += len(text) - alike
             shared[index] += alike
             previous = [*previous[-2:], text]
     costs = np.maximum(new / budget.tokens, 1 / budget.whole)
@@ -85,6 +102,10 @@ def groups(prompts: Sequence[Prompt], packed: bool, budget: Budget) -> list[slic
     costs[second - 1] += costs[second]
     costs[second] = 0
     return chunks(costs, budget.lanes)
+
+
+def _continuations(prompt: Prompt) -> set[Ids]:
+    return {answer[:-1] for answer in prompt.answers} or {()}
 
 
 def _texts(prompt: Prompt) -> tuple[Ids, ...]:

@@ -86,11 +86,13 @@ def _swaps(model: Any, products: Callable[..., list[Kernel]]) -> Iterator[Swap]:
     def products_of(layer: Any, parts: int) -> list[Kernel]:
         return products(layer.weight, layer.bias, type(layer) is Conv1D, small, parts)
 
-    for module in model.modules():
+    for name, module in model.named_modules():
         kind = type(module)
         found = LLAMA_LIKE.fullmatch(kind.__name__)
         part = found and found[1]
-        if kind in (Linear, Conv1D):
+        if kind is Conv1D and name.endswith(".c_attn"):  # which shares its copies with `_gpt2_attention`
+            yield module, partial(_joined, products_of(module, 3))
+        elif kind in (Linear, Conv1D):
             yield module, products_of(module, 1)[0]
         elif kind.__name__ == "GPT2MLP" and type(module.act) is NewGELUActivation:
             yield module, partial(_gelu_mlp, module)
@@ -103,6 +105,10 @@ def _swaps(model: Any, products: Callable[..., list[Kernel]]) -> Iterator[Swap]:
             yield module, partial(_rms_norm, module)
         elif part == "Attention":
             yield module, partial(_if_packed, module, partial(_rotary_attention, module))
+
+
+def _joined(products: list[Kernel], hidden: Tensor) -> Tensor:
+    return torch.cat([product(hidden) for product in products], dim=-1)
 
 
 def _gelu_mlp(mlp: Any, hidden: Tensor) -> Tensor:
@@ -148,7 +154,8 @@ def _rotary_attention(
     key = encoded(attention.k_proj(hidden), getattr(attention, "k_norm", None))
     tree.store(key, attention.v_proj(hidden).view(heads))
     query = encoded(attention.q_proj(hidden), getattr(attention, "q_norm", None))
-    window = getattr(attention, "sliding_window", getattr(attention.config, "sliding_window", None))
+    has_window = attention.config if type(attention).__name__ == "MistralAttention" else attention
+    window = getattr(has_window, "sliding_window", None)
     return attention.o_proj(tree.attend(query, attention.scaling, window, cap=None).flatten(1))
 
 

@@ -31,9 +31,13 @@ class Lanes:
 
     @property
     def current(self) -> int:
-        """The caller's lane. Asking for it ends a task once another has failed, or Ctrl-C was pressed."""
-        self._stop_if_failed()
+        """The caller's lane."""
         return self._threads.index(get_ident()) if self._pool else 0
+
+    def stop_if_failed(self) -> None:
+        """Ends a task once another has failed, or Ctrl-C was pressed."""
+        if self._failures:
+            raise CancelledError
 
     def each(
         self,
@@ -68,7 +72,7 @@ class Lanes:
             helpers = [self._pool.submit(self._take, calls) for _ in range(lanes - 1)]
             self._take(calls)
             wait([helper for helper in helpers if not helper.cancel()])
-            self._stop_if_failed()
+            self.stop_if_failed()
         elif lanes > 1 and len(tasks) > 1:
             self._side_by_side(calls, lanes)
         else:
@@ -99,10 +103,7 @@ class Lanes:
         try:
             with for_inference():
                 for call in calls:
+                    self.stop_if_failed()
                     call()
         except BaseException as error:
             self._failures.append(error)
-
-    def _stop_if_failed(self) -> None:
-        if self._failures:
-            raise CancelledError

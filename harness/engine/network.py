@@ -186,6 +186,7 @@ class Network:
         pass_.final = hidden.to(self.device)
 
     def _block(self, pass_: Pass, index: int, hidden: Tensor, tiling: Tiling | None) -> Tensor:
+        self.lanes.stop_if_failed()
         block = self.blocks[index]
         given = block.input
         if tiling is None:

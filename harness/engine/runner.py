@@ -1,7 +1,7 @@
 """The `Engine`: checks a request, checks itself, and gathers the groups' results."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -150,15 +150,21 @@ class Runner:
             return False
 
         def beside(network: Network, group: Sequence[Prompt], *how: Any) -> Scores:
-            work = witness.score_beside if longest in group else score_group
-            return work(network, group, *how, **asked)
+            if longest not in group:
+                return score_group(network, group, *how, **asked)
+            scores = witness.score_beside(network, group, *how, **asked)
+            self._checked = length
+            return scores
 
-        with suppress(Exception):  # run by themselves, the two meet it again, and know what to do about it
+        try:
             text = self_check.text_of(longest.ids, length)
             witness = self._scheduler.call(self_check.Witness, self.network, text)
             self._scheduler.run(beside, prompts, True, keep, progress)
-            self._checked = length
-        return self._checked == length
+        except Exception:
+            if self._checked == length:
+                raise
+            return False  # run by themselves, the two meet it again, and know what to do about it
+        return True
 
     def _edits(self, variants: Sequence[Variant]) -> Edits:
         return Edits(variants, len(self.network.blocks), self.network.width)

@@ -43,30 +43,18 @@ def packs_exactly(network: Network, text: Ids, try_packed: bool, budget: Budget,
 
     Until the `first` check has passed them, the model's own numbers are taken without the kernels.
     """
-    kernels = network.kernels
-    choices = product(_tried(try_packed), _tried(kernels.enabled))
-    kernels.enabled &= not first
-    nothing = Edits([], len(network.blocks), network.width)
-    with in_float32(network.model.dtype):
-        witness, failure = Witness(network, text), None
-        for packed, enabled in choices:
-            kernels.enabled = enabled
-            try:
-                witness.score_beside(
-                    network,
-                    (),
-                    packed,
-                    budget,
-                    ignore_progress,
-                    edits=nothing,
-                    whole=np.zeros(0, dtype=bool),
-                    answers=0,
-                )
-                return packed
-            except Exception as error:  # the model's own code, on input that it never expected
-                if out_of_memory(error):
-                    raise
-                failure = error
+    kernels, trusted, failure = network.kernels, network.kernels.enabled, None
+    try:
+        with in_float32(network.model.dtype):
+            kernels.enabled = trusted and not first
+            witness = Witness(network, text)
+            for packed, enabled in product(_tried(try_packed), _tried(trusted)):
+                kernels.enabled = enabled
+                if not (failure := witness.failure(network, packed, budget)):
+                    trusted = enabled
+                    return packed
+    finally:
+        kernels.enabled = trusted
     raise Unsupported("running it block by block does not give its own logits") from failure
 
 
@@ -109,6 +97,19 @@ class Witness:
         self.variants: list[Variant] = [(), (Add(max(0, blocks - 2), nothing, "all"),)]
         self.variants += [(Add(layer, nothing, "last"),) for layer in (blocks // 2, blocks - 1)]
         self.whole = np.arange(len(self.variants)) < 2
+
+    def failure(self, network: Network, packed: bool, budget: Budget) -> Exception | None:
+        """Why the witness comes out wrong by itself, if it does."""
+        edits, whole = Edits([], len(network.blocks), network.width), self.whole[:0]
+        try:
+            self.score_beside(
+                network, (), packed, budget, ignore_progress, edits=edits, whole=whole, answers=0
+            )
+        except Exception as error:  # the model's own code, on input that it never expected
+            if out_of_memory(error):
+                raise
+            return error
+        return None
 
     def score_beside(
         self,

@@ -61,7 +61,8 @@ class Trunk:
 
         edited = (self.starts >= 0).any(axis=1)
         observed = {*layers, *edits.copy_layers, *(edits.first_layers[edited].tolist() if packed else ())}
-        self._kept = self._needed_by(self.starts)
+        # A plain branch is a whole row, and so applies even a copy that changes nothing.
+        self._kept = self._needed_by(self.starts) if packed else np.arange(len(self.layout.ids))
         slots = network.tensor(self._kept)
         reads = self._reads(self.layout.paths, np.arange(len(prompts)))
         at_the_top = edits.last_layers == len(network.blocks)
@@ -79,8 +80,9 @@ class Trunk:
 
     def residuals(self, layer: int, slots: np.ndarray) -> Tensor:
         """Unedited, [slots, width]."""
-        places = self.network.tensor(np.searchsorted(self._kept, slots))
-        return self.unedited.observed[layer].index_select(0, places)
+        places = np.searchsorted(self._kept, slots)
+        assert np.array_equal(self._kept[places], slots), "a residual was not kept"
+        return self.unedited.observed[layer].index_select(0, self.network.tensor(places))
 
     def jobs(self, chosen: np.ndarray) -> Jobs:
         """Those marked in `chosen`, [variants, prompts], in the order in which they join a pass."""

@@ -2,9 +2,12 @@
 
 import pytest
 import torch
+from transformers.pytorch_utils import Conv1D
 
-from harness.engine import kernels, products
+from harness.engine import kernels, products, self_check
 from tests.engine.cases import FIRST, PROMPTS, VARIANTS, assert_close, engine_for, expected_log_probs
+from tests.reference import Reference
+from tests.tiny import tiny_model
 
 pytestmark = pytest.mark.skipif(not products.available(), reason="no oneDNN for x86")
 
@@ -63,3 +66,29 @@ def test_a_script_reaches_inside_every_module_even_in_inference_mode(folder_of, 
     assert_close(activated, torch.nn.functional.silu(gate))
     for found, loaded in zip(engine.model.parameters(), reference.model.parameters(), strict=True):
         assert torch.equal(found, loaded) and found.stride() == loaded.stride()
+
+
+def test_a_window_that_llama_ignores_is_ignored(tmp_path):
+    engine = engine_for(tiny_model(tmp_path, "llama", sliding_window=4))
+    assert_equals_plain_hooks(engine, Reference(tmp_path))
+    assert engine.network.kernels.enabled
+
+
+def test_running_out_of_memory_as_the_model_loads_does_not_cost_it_its_kernels(folder_of, monkeypatch):
+    own, errors = self_check._own_log_probs, [MemoryError()]
+
+    def fail_once(*given):
+        if errors:
+            raise errors.pop()
+        return own(*given)
+
+    monkeypatch.setattr(self_check, "_own_log_probs", fail_once)
+    assert engine_for(folder_of("llama")).network.kernels.enabled
+
+
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+def test_each_weight_is_copied_once_for_all_lanes(folder_of, monkeypatch, family):
+    copied = []
+    monkeypatch.setattr(kernels, "reordered", lambda weight: copied.append(weight.numel()) or weight)
+    layers = engine_for(folder_of(family)).model._module.modules()
+    assert sum(copied) == sum(one.weight.numel() for one in layers if type(one) in (torch.nn.Linear, Conv1D))

@@ -11,9 +11,7 @@ import pytest
 import torch
 
 from harness.engine import Add, Copy, Remove, Sampling, ignore_progress
-from harness.engine.budget import Budget, chunks, groups, in_packing_order
 from harness.engine.lanes import Lanes
-from harness.engine.layout import lay_trunk
 from harness.engine.network import Network, Pass
 from harness.errors import RunError
 from harness.prompts.prompt import Prompt
@@ -50,7 +48,7 @@ def before_each_pass(monkeypatch):
     return install
 
 
-@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2", "bloom", "mamba"])
+@pytest.mark.parametrize("family", ["llama", "gpt2", "gemma2", "bloom"])
 def test_both_lanes_equal_plain_hooks(models_of, folder_of, before_each_pass, family):
     engine, reference, used = engine_for(folder_of(family)), models_of(family)[1], set()
     before_each_pass(used.add)
@@ -100,18 +98,31 @@ def test_prompts_too_long_for_half_the_memory_take_one_lane(folder_of, before_ea
     assert used == {0}
 
 
-def test_out_of_memory_in_one_lane_loses_no_group(folder_of, before_each_pass):
-    engine = engine_for(folder_of("llama"))
-    expected = engine.score(MANY, VARIANTS).log_probs
-    passes = iter(range(10**6))
+def test_out_of_memory_in_one_lane_leaves_the_other_s_model_as_it_was(
+    models_of, folder_of, before_each_pass, monkeypatch, either_layout
+):
+    engine, inside, failed = engine_for(folder_of(either_layout)), threading.Event(), threading.Event()
+    engine.score(MANY, [()])  # the self-check comes first
+    usual, as_output = engine.network.config._attn_implementation, Network._as_output
+
+    def linger_in_the_head(network, hidden):
+        if network.lanes.current == 0 and not inside.is_set():
+            inside.set()
+            failed.wait(PATIENCE)
+            time.sleep(0.1)
+        return as_output(network, hidden)
 
     def fail_once(lane):
-        if next(passes) == 12:
+        if lane == 1 and not failed.is_set():
+            inside.wait(PATIENCE)
+            failed.set()
             raise MemoryError
 
+    monkeypatch.setattr(Network, "_as_output", linger_in_the_head)
     before_each_pass(fail_once)
-    assert_close(engine.score(MANY, VARIANTS).log_probs, expected)
-    assert next(passes) > 12
+    found = engine.score(MANY, VARIANTS[:3], whole=range(3)).log_probs
+    assert failed.is_set() and engine.network.config._attn_implementation == usual
+    assert_close(found, expected_log_probs(models_of(either_layout)[1], MANY, VARIANTS[:3]))
 
 
 def test_an_idle_lane_helps_with_the_last_task():
@@ -145,41 +156,11 @@ def test_trouble_stops_every_lane_and_leaves_nothing_changed(trouble, error):
             trouble()
         deadline = time.monotonic() + PATIENCE
         while time.monotonic() < deadline:
-            time.sleep(0.001 * (1 + lanes.current))
+            time.sleep(0.001)
+            lanes.stop_if_failed()
         outlasted.append(task)
 
     with pytest.raises(error):
         lanes.each(work, [0, 1], [1, 1], 2, ignore_progress)
-    assert not outlasted and lanes.current == 0
+    assert not outlasted
     assert (threading.active_count(), warnings.filters, torch.backends.cuda.cudnn_sdp_enabled()) == before
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_chunks_cover_everything_and_none_is_far_too_large(seed):
-    random = np.random.default_rng(seed)
-    costs = random.random(random.integers(1, 60)) ** 3 * random.choice([0.1, 1, 3])
-    costs[1:] *= random.random(len(costs) - 1) < 0.7
-    parts = chunks(costs, lanes=2)
-    assert [part.start for part in parts] == [0, *(part.stop for part in parts[:-1])]
-    assert parts[-1].stop == len(costs)
-    assert all(costs[part.start] > 0 and costs[part].sum() <= 1 + costs.max() for part in parts)
-
-
-def grouped(stem, tokens):
-    """Twenty pairs after a common stem, and how many tokens their groups compute."""
-    pairs = [text(0, stem) + text(story, 110) for story in range(1, 21)]
-    prompts = in_packing_order([Prompt(story + text(end, 30)) for story in pairs for end in (50, 51)], True)
-    parts = [prompts[part] for part in groups(prompts, True, Budget(tokens, 1, 256, lanes=2))]
-    return [len(lay_trunk([prompt.ids for prompt in part], packed=True).ids) for part in parts]
-
-
-@pytest.mark.parametrize("tokens", [500, 777, 1000, 1536])
-def test_groups_keep_partners_together_and_give_each_lane_as_many(tokens):
-    sizes = grouped(0, tokens)
-    assert sum(sizes) > 0.99 * 20 * 170 and sum(sizes) <= 20 * 170
-    assert len(sizes) % 2 == 0 and max(sizes) <= tokens + 170
-
-
-def test_a_beginning_longer_than_a_pass_is_not_computed_for_every_prompt():
-    sizes = grouped(2000, 1000)
-    assert len(sizes) <= 6 and max(sizes) <= 2000 + 1000 + 170

@@ -8,10 +8,10 @@ import pytest
 import torch
 from scipy.stats import chisquare
 
-from harness.engine import Add, Sampling
+from harness.engine import Add, Copy, Sampling
 from harness.engine.choosing import OVERFLOWED, choose, uniforms
 from harness.prompts.prompt import Prompt
-from tests.engine.cases import PROMPTS, SHORT, VARIANTS, engine_for
+from tests.engine.cases import FIRST, PROMPTS, SECOND, SHORT, VARIANTS, engine_for
 from tests.tiny import WIDTH
 
 STOP = frozenset(range(40))  # about one token in nine, so answers end at different lengths
@@ -93,3 +93,10 @@ def test_one_logit_that_overflows_gives_no_token_for_its_row_alone(bad):
     logits = torch.zeros(2, 300)
     logits[0, 7], logits[1, 9] = bad, 100
     assert choose(logits, uniforms(0, (), 0, 2), 1).tolist() == [OVERFLOWED, 9]
+
+
+def test_a_copy_from_a_shared_beginning_changes_no_answer(models_of, either_layout):
+    variants = [(), *((Copy(layer, 0),) for layer in range(3))]
+    greedy = Sampling(1, 6, 0, 0, frozenset())
+    written = models_of(either_layout)[0].sample([Prompt(FIRST, (), SECOND)], variants, greedy)
+    assert written == written[:1] * len(variants)

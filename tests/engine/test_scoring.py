@@ -73,6 +73,14 @@ def test_a_patch_grid_equals_plain_hooks(models_of):
     assert_close(scored(engine, pair, grid), expected_log_probs(reference, pair, grid))
 
 
+def test_a_branch_whose_tokens_join_at_different_layers_equals_plain_hooks(models_of):
+    engine, reference = models_of("llama")
+    variants = [(Copy(LAYERS - 1, 0),), (Copy(LAYERS, -1),)]
+    for length in range(8, 8 + 2 * engine.network.kernels.row_step):
+        prompts = [Prompt(text(1, length), ((10, 11, 12),), text(2, length))]
+        assert_close(scored(engine, prompts, variants), expected_log_probs(reference, prompts, variants))
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_random_trees_under_random_edits_equal_plain_hooks(models_of, folder_of, seed):
     """Two tokens make the texts, so that prompts often fork from each other or begin one another."""
