@@ -25,6 +25,9 @@ def _uncollected() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            # Together these move all to the oldest generation, which spares two looks through the values.
+            gc.freeze()
+            gc.unfreeze()
             gc.enable()
 
 
