@@ -34,7 +34,7 @@ class Costs:
     def of(cls, network: Any) -> "Costs":
         weights = [weight for weight in network.blocks[0].parameters() if weight.ndim == 2]
         block = 2 * sum(weight.numel() for weight in weights)
-        keys = 4 * network.width * network.key_heads * network.head_size
+        keys = 4 * network.width * network.key_width
         attention, head = 4 * network.heads * network.head_size, 2 * network.width * network.vocabulary
         rate = _best_rate(max(weights, key=torch.numel))
         return cls(len(network.blocks), block, keys, attention, head, rate)

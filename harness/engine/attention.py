@@ -4,6 +4,7 @@ One mask over the whole pass would cost the square of its length. So the queries
 neighbours, each tile gathers only the slots that its tokens follow, and tiles of like size run as one batch.
 """
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -19,12 +20,23 @@ from transformers import AttentionInterface
 from harness.engine.layout import Layout
 
 IMPLEMENTATION = "harness_tree"
-# What gathering a key costs, in queries that attend to it, and the ratio of sizes within one batch of tiles.
-# A GPU waits on launches rather than on arithmetic, so it gets larger tiles in fewer batches.
-CPU_TILES, GPU_TILES = (24, 1.2), (96, 5.0)
-KEY_ALIGNMENT = 16  # CUDA's fused kernels copy a mask that is not aligned
 
 KeyCache = dict[int, tuple[Tensor, Tensor]]  # by block: keys and values, [slots, heads, size]
+
+
+@dataclass(frozen=True)
+class TileSizes:
+    gathering: int  # what gathering a key costs, in queries that attend to it
+    spread: float  # the ratio of sizes within one batch of tiles
+    alignment: int  # the keys of a batch are padded to a multiple of this
+    batch: int  # the most numbers in the keys of one batch
+
+
+# A batch's keys and values stay in a core's own cache.
+CPU_TILES = TileSizes(gathering=16, spread=1.2, alignment=4, batch=160_000)
+# A GPU waits on launches rather than on arithmetic. Its fused kernels copy a mask that is not aligned.
+GPU_TILES = TileSizes(gathering=96, spread=5.0, alignment=16, batch=sys.maxsize)
+FEW_KEYS = 32  # tiles that differ by less are of like size
 
 
 class KeysStored(Exception):
@@ -33,9 +45,7 @@ class KeysStored(Exception):
 
 @dataclass
 class Tiles:
-    queries: (
-        Tensor  # [tiles, queries]: tokens of this pass, ascending, and so in the order in which they join
-    )
+    queries: Tensor  # [tiles, queries]: tokens of this pass, ascending, which is the order that they join in
     keys: Tensor  # [tiles, keys]: slots
     distance: Tensor  # [tiles, queries, keys]: how far back the key lies; negative if the query cannot see it
     earliest: np.ndarray  # [queries]: the lowest token in each column of `queries`, ascending
@@ -52,26 +62,32 @@ class Tiles:
 
 
 class Tiling:
-    """The tiles for some of a layout's tokens."""
+    """The tiles for some of a layout's tokens. `key_width` is the size of one token's keys."""
 
-    def __init__(self, layout: Layout, tokens: np.ndarray, on_device: Callable[[np.ndarray], Tensor]) -> None:
+    def __init__(
+        self, layout: Layout, tokens: np.ndarray, key_width: int, on_device: Callable[[np.ndarray], Tensor]
+    ) -> None:
         rows, positions = layout.rows[tokens], layout.own_positions[tokens]
         paths, slot_positions, row_of, position_of = (
             on_device(array.astype(np.int32)) for array in (layout.paths, layout.positions, rows, positions)
         )
-        gathering, spread = CPU_TILES if paths.is_cpu else GPU_TILES
-        size = _tile_size(len(tokens), len(layout.positions), positions.mean() + 1, gathering)
+        sizes = CPU_TILES if paths.is_cpu else GPU_TILES
+        size = _tile_size(len(tokens), len(layout.positions), positions.mean() + 1, sizes.gathering)
         by_size = defaultdict(list)
         for tile in _cut(layout.lineages[tokens], positions, size):
             marks = np.zeros(len(layout.positions) + 1, dtype=bool)  # the last takes the paths' padding
             marks[layout.paths[list(set(rows[tile].tolist())), : positions[tile].max() + 1]] = True
             seen = np.flatnonzero(marks[:-1])
-            by_size[int(log(len(seen) + 2 * KEY_ALIGNMENT, spread))].append((tile, seen))
+            by_size[int(log(len(seen) + FEW_KEYS, sizes.spread))].append((tile, seen))
+        batches = []
+        for tiles in by_size.values():
+            step = max(1, sizes.batch // (key_width * len(tiles[0][1])))
+            batches += [tiles[start : start + step] for start in range(0, len(tiles), step)]
 
         self.batches: list[Tiles] = []
-        for tiles in by_size.values():
+        for tiles in batches:
             most = max(len(seen) for _, seen in tiles)
-            padded = np.full((len(tiles), most + -most % KEY_ALIGNMENT), -1)
+            padded = np.full((len(tiles), most + -most % sizes.alignment), -1)
             for index, (_, seen) in enumerate(tiles):
                 padded[index, : len(seen)] = seen
             members = np.array([tile for tile, _ in tiles])
@@ -81,8 +97,8 @@ class Tiling:
             distance = torch.where(follows, position_of[queries][..., None] - key_at, -1)
             self.batches.append(Tiles(queries, keys.clamp(min=0), distance, members.min(axis=0)))
         self._slots = len(layout.positions)
-        self._counts, self._size = [len(tiles) for tiles in by_size.values()], size
-        asked = np.concatenate([tile for tiles in by_size.values() for tile, _ in tiles])
+        self._counts, self._size = [len(tiles) for tiles in batches], size
+        asked = np.concatenate([tile for tiles in batches for tile, _ in tiles])
         self.places = on_device(np.unique(asked, return_index=True)[1])  # of each token, among the queries
 
     def attend(

@@ -14,6 +14,7 @@ from harness.prompts.prompt import Ids, Prompt
 HOST_MEMORY_GB = 2.0
 # Longer passes are no faster: a CPU's activations leave its cache, and a GPU is already busy.
 MOST_TOKENS = {"cuda": 16384, "mps": 4096, "cpu": 1536}
+LANE_SAMPLES = 64  # with fewer in a pass, writing waits for the weights, and two lanes read them twice
 
 
 @dataclass(frozen=True)
@@ -25,15 +26,17 @@ class Budget:
 
 
 def plan_budget(
-    network: Network, dtype: torch.dtype, longest: int, memory_gb: float | None, halvings: int
+    network: Network, dtype: torch.dtype, longest: int, written: int, memory_gb: float | None, halvings: int
 ) -> Budget:
+    """For sequences up to the `longest`, of which the model writes `written` tokens."""
     width, heads, size = network.width, network.heads, dtype.itemsize
-    keys = 2 * network.key_heads * network.head_size  # with the values
+    keys = 2 * network.key_width  # with the values
     stored = size * len(network.blocks) * (keys + width)
     in_block = size * (24 * width + 8 * keys) + 4 * longest * (8 + 2 * heads)
     memory = _free_bytes(network) if memory_gb is None else memory_gb * 1e9
-    roomy = not halvings and longest * (stored + in_block) <= memory / network.lanes.most / 3
-    lanes = network.lanes.most if roomy else 1
+    cached = size * len(network.blocks) * keys
+    least = max(longest * (stored + in_block), LANE_SAMPLES * written * cached)  # that a lane must hold
+    lanes = network.lanes.most if least <= memory / network.lanes.most / 3 and not halvings else 1
     most = MOST_TOKENS.get(network.device.type, MOST_TOKENS["cpu"])
 
     def fitting(bytes_each: int, at_most: int) -> int:
@@ -41,7 +44,7 @@ def plan_budget(
 
     return Budget(
         tokens=fitting(stored + in_block, most),
-        cached=fitting(size * len(network.blocks) * keys, 16 * most),
+        cached=fitting(cached, 16 * most),
         whole=fitting(5 * 4 * network.vocabulary, most // 4),
         lanes=lanes,
     )

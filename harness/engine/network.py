@@ -67,8 +67,9 @@ class Network:
         self._by_lane = list(map(_Parts, models))
         self.width: int = self.config.hidden_size
         self.heads: int = getattr(self.config, "num_attention_heads", 1)
-        self.key_heads: int = getattr(self.config, "num_key_value_heads", None) or self.heads
+        key_heads: int = getattr(self.config, "num_key_value_heads", None) or self.heads
         self.head_size: int = getattr(self.config, "head_dim", None) or self.width // self.heads
+        self.key_width = key_heads * self.head_size
         self.vocabulary: int = self._parts.embedding.num_embeddings
         self._extras: tuple[None, ...] | None = None  # what follows the residual, if a block returns a tuple
 
@@ -173,7 +174,7 @@ class Network:
         """Runs inside the trace, in step with the model."""
         tokens = len(pass_.layout.ids)
         top = max(pass_.observers) if pass_.reads is None else len(self.blocks)
-        tiling = Tiling(pass_.layout, np.arange(tokens), self.tensor) if pass_.layout.packed and top else None
+        tiling = self._tiling(pass_, np.arange(tokens)) if pass_.layout.packed and top else None
         hidden = self.blocks[0].input.flatten(0, 1).clone() if pass_.start is None else pass_.start
         for layer in range(top + 1):
             if layer:
@@ -219,7 +220,7 @@ class Network:
                 args, kwargs = inputs_for(chosen, attention)
                 with suppress(KeysStored):
                     block(*args, **kwargs)
-                attention = BlockAttention(Tiling(pass_.layout, reads, self.tensor), attention.stored, None)
+                attention = BlockAttention(self._tiling(pass_, reads), attention.stored, None)
                 chosen, joined = self.tensor(reads), len(reads)
         block.inputs = inputs_for(chosen, attention)
         output = self._residual(block.output, (1, joined, self.width))
@@ -231,6 +232,9 @@ class Network:
             return output
         hidden[_beside(hidden, chosen)] = output.to(hidden.device)
         return hidden
+
+    def _tiling(self, pass_: Pass, tokens: np.ndarray) -> Tiling:
+        return Tiling(pass_.layout, tokens, self.key_width, self.tensor)
 
     def _residual(self, output: Any, shape: tuple[int, ...]) -> Tensor:
         if isinstance(output, tuple | list):

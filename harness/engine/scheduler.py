@@ -76,13 +76,15 @@ class Scheduler:
                 parts = [ordered[part] for part in groups(ordered, packed, budget)]
             self.network.lanes.each(run_group, parts, list(map(len, parts)), budget.lanes, of_all)
 
-        self.fitting(max(length_of(prompt, written) for prompt in prompts), run_waiting)
+        self.fitting(max(length_of(prompt, written) for prompt in prompts), run_waiting, written)
         progress(1)
 
-    def fitting(self, length: int, attempt: Callable[[Budget], Result]) -> Result:
+    def fitting(self, length: int, attempt: Callable[[Budget], Result], written: int = 0) -> Result:
         """Halves the budget, for the rest of the run, until the attempt fits in memory."""
         while True:
-            budget = plan_budget(self.network, self.dtype, length, self.settings.memory_gb, self._halvings)
+            budget = plan_budget(
+                self.network, self.dtype, length, written, self.settings.memory_gb, self._halvings
+            )
             try:
                 return attempt(budget)
             except Unsupported as reason:

@@ -98,6 +98,16 @@ def test_prompts_too_long_for_half_the_memory_take_one_lane(folder_of, before_ea
     assert used == {0}
 
 
+@pytest.mark.parametrize(("max_tokens", "lanes"), [(2, {0, 1}), (60, {0})])
+def test_answers_too_long_for_half_the_memory_take_one_lane(folder_of, before_each_pass, max_tokens, lanes):
+    engine, used = engine_for(folder_of("llama"), memory_gb=0.008), set()
+    sampling = Sampling(1, max_tokens, 0, 0, frozenset())
+    engine.sample(MANY, [()], sampling)  # the self-check comes first
+    before_each_pass(used.add)
+    engine.sample(MANY, [()], sampling)
+    assert used == lanes
+
+
 def test_out_of_memory_in_one_lane_leaves_the_other_s_model_as_it_was(
     models_of, folder_of, before_each_pass, monkeypatch, either_layout
 ):

@@ -155,7 +155,7 @@ def test_shared_work_is_done_once(folder_of):
 
 def test_long_texts_that_share_nothing_share_no_tile():
     layout = lay_trunk([text(seed, 150 + seed) for seed in range(5)], packed=True)
-    for tiles in Tiling(layout, np.arange(len(layout.ids)), torch.as_tensor).batches:
+    for tiles in Tiling(layout, np.arange(len(layout.ids)), WIDTH, torch.as_tensor).batches:
         rows = layout.rows[tiles.queries]
         assert (rows == rows[:, :1]).all()
 
@@ -178,6 +178,6 @@ def test_a_pass_is_freed_without_the_garbage_collector(models_of):
 @pytest.mark.parametrize("stem", [0, 400])
 def test_attention_grows_with_a_token_s_context_and_not_with_the_pass(stem):
     layout = lay_trunk([text(0, stem) + text(seed, 10) for seed in range(1, 400)], packed=True)
-    tiling = Tiling(layout, np.arange(len(layout.ids)), torch.as_tensor)
+    tiling = Tiling(layout, np.arange(len(layout.ids)), WIDTH, torch.as_tensor)
     pairs = sum(tiles.distance.numel() for tiles in tiling.batches)
     assert pairs < 8 * (layout.positions + 1).sum() < len(layout.ids) ** 2
