@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from harness.auditor.claims import measures
 from harness.auditor.claims.axes import USUAL, Placed, laid_out
@@ -11,8 +12,9 @@ from harness.auditor.claims.mention import Mention
 from harness.auditor.claims.phrases import Span
 from harness.auditor.claims.reading import Reading
 from harness.auditor.claims.scale import Scale
+from harness.auditor.claims.selection import Selection
 from harness.auditor.claims.sides import Side, sides_of
-from harness.auditor.claims.support import set_of, value
+from harness.auditor.claims.support import Support, set_of, value
 from harness.auditor.claims.topic import Distance, Topic
 from harness.auditor.claims.words.direction import EDITED, IN_THE_END, OF_THE_TWO, THE_LINE
 from harness.auditor.claims.words.measure import OF_A_PUSH, UNLOGGED
@@ -102,22 +104,41 @@ def between(
 
     What the span says of them outranks the rest of the clause.
     """
-    sides, table = sides_of(reading), laid_out(reading.run)
+    sides = sides_of(reading)
     if "label" in ours and reading.named("pair", Distance.SENTENCE):
         return []  # a pair's own means are not logged
     topic = _topic(reading, span, names).without(*ours, sides.both, *(["pair"] if "set" in ours else []))
-    of_pairs = "pair" in ours or topic.mentions("pair", Distance.PARAGRAPH)
-    values = [v for name in names for v in table.get(name, ()) if of_pairs or "pair" not in v.labels]
-    firsts, seconds = (
-        [v for v in values if all(v.labels.get(a) in side[a] for a in side)] for side in (ours, theirs)
-    )
-    pairs = list(_alike(firsts, seconds, {*ours}))
-    # Each set may have a step of its own.
-    matched, apart = {id(first) for first, _ in pairs}, {*ours, "set" if "step" in ours else "step"}
-    pairs += _alike([first for first in firsts if id(first) not in matched], seconds, apart)
-    joined = (_Joined(a.metric, b.labels | a.labels, None, first=a.logged, second=b.logged) for a, b in pairs)
-    meant = topic.narrow(joined, Distance.HEADING)
+    of_pairs = "pair" in ours or bool(topic.mentions("pair", Distance.PARAGRAPH))
+    values = _measured(reading.run, tuple(names))
+    values = values if of_pairs else values.having("pair", [None])
+    joined = _joined(_on_side(values, ours), _on_side(values, theirs), frozenset(ours))
+    meant = topic.among(joined, Distance.HEADING)
     return [Contest(pair.first, pair.second, pair.metric, pair.labels.get(sides.both)) for pair in meant]
+
+
+@lru_cache(maxsize=64)
+def _measured(run: Support, names: tuple[str, ...]) -> Selection[Placed]:
+    return Selection(placed for name in names for placed in laid_out(run).get(name, ()))
+
+
+def _on_side(values: Selection[Placed], side: Side) -> Selection[Placed]:
+    for axis, labels in side.items():
+        values = values.having(axis, labels)
+    return values
+
+
+@lru_cache(maxsize=64)
+def _joined(
+    firsts: Selection[Placed], seconds: Selection[Placed], axes: frozenset[str]
+) -> Selection[_Joined]:
+    """Each value of one side with those of the other that differ only along these axes."""
+    pairs = list(_alike([*firsts], [*seconds], axes))
+    # Each set may have a step of its own.
+    matched, apart = {id(first) for first, _ in pairs}, axes | {"set" if "step" in axes else "step"}
+    pairs += _alike([first for first in firsts if id(first) not in matched], [*seconds], apart)
+    return Selection(
+        _Joined(a.metric, b.labels | a.labels, None, first=a.logged, second=b.logged) for a, b in pairs
+    )
 
 
 def _topic(reading: Reading, span: Span, names: Sequence[str]) -> Topic:
@@ -138,7 +159,7 @@ def _topic(reading: Reading, span: Span, names: Sequence[str]) -> Topic:
 
 
 def _alike(
-    firsts: Sequence[Placed], seconds: Sequence[Placed], apart: set[str]
+    firsts: Sequence[Placed], seconds: Sequence[Placed], apart: frozenset[str]
 ) -> Iterator[tuple[Placed, Placed]]:
     """Pairs of one measure that agree on every axis that both sides have, but for those set apart."""
     for measure in dict.fromkeys(first.metric for first in firsts):

@@ -4,8 +4,9 @@ Clause after clause names the same steps and sets, so most narrow a large run wi
 A selection never changes, so nothing that it remembers goes stale.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress
+from itertools import chain
 from typing import Generic, TypeVar
 
 from harness.results import Label, Metric
@@ -16,7 +17,7 @@ M = TypeVar("M", bound=Metric)
 class Selection(Generic[M]):
     def __init__(self, metrics: Iterable[M]) -> None:
         self._metrics = tuple(metrics)
-        self._columns: dict[str, list[Label | None]] = {}
+        self._places: dict[str, dict[Label | None, list[int]]] = {}
         self._labels: dict[str, frozenset[Label | None]] = {}
         self._parts: dict[tuple[str, frozenset[Label | None]], Selection[M]] = {}
 
@@ -29,7 +30,7 @@ class Selection(Generic[M]):
     def labels(self, dimension: str) -> frozenset[Label | None]:
         """Those along one dimension, or the names for "metric". None stands for a lack of that label."""
         if dimension not in self._labels:
-            self._labels[dimension] = frozenset(self._column(dimension))
+            self._labels[dimension] = frozenset(self._places_along(dimension))
         return self._labels[dimension]
 
     def having(self, dimension: str, labels: Iterable[Label | None]) -> "Selection[M]":
@@ -38,8 +39,8 @@ class Selection(Generic[M]):
         if kept == self.labels(dimension):
             return self
         if (dimension, kept) not in self._parts:
-            is_kept = map(kept.__contains__, self._column(dimension))
-            self._parts[dimension, kept] = Selection(compress(self._metrics, is_kept))
+            places = sorted(chain.from_iterable(map(self._places_along(dimension).__getitem__, kept)))
+            self._parts[dimension, kept] = Selection(map(self._metrics.__getitem__, places))
         return self._parts[dimension, kept]
 
     def in_sets(self, is_wanted: Callable[[str], bool]) -> "Selection[M]":
@@ -51,9 +52,9 @@ class Selection(Generic[M]):
         """Without the values of single pairs, unless there are no others."""
         return self.having("pair", [None]) or self
 
-    def _column(self, dimension: str) -> list[Label | None]:
-        if dimension not in self._columns:
-            self._columns[dimension] = [
-                m.metric if dimension == "metric" else m.labels.get(dimension) for m in self._metrics
-            ]
-        return self._columns[dimension]
+    def _places_along(self, dimension: str) -> dict[Label | None, list[int]]:
+        if dimension not in self._places:
+            places = self._places[dimension] = defaultdict(list)
+            for place, m in enumerate(self._metrics):
+                places[m.metric if dimension == "metric" else m.labels.get(dimension)].append(place)
+        return self._places[dimension]

@@ -6,7 +6,7 @@ that heading is still the control's.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -74,7 +74,7 @@ class Topic:
                 if dimension == "pair" and distance > Distance.PARAGRAPH:
                     continue
                 mentions = [mention for mention in layer if mention.dimension == dimension]
-                present = {value for value in left.labels(dimension) if value is not None}
+                present = left.labels(dimension)
                 if any(mention.values & present for mention in mentions):
                     meant = _meant(mentions, present)
                     left = left.having(dimension, meant)
@@ -94,7 +94,7 @@ def _precedence(dimension: str) -> tuple[int, str]:
     return (order.index(dimension) if dimension in order else len(order), dimension)
 
 
-def _meant(mentions: Sequence[Mention], among: set[Label]) -> set[Label]:
+def _meant(mentions: Sequence[Mention], among: Set[Label | None]) -> set[Label]:
     """Mentions that overlap describe one thing, and those that do not, several. Names outrank the rest."""
     things: list[frozenset[Label]] = []
     for mention in sorted(mentions, key=lambda m: (m.by != "name", m.by == "count", len(m.values))):
@@ -104,7 +104,7 @@ def _meant(mentions: Sequence[Mention], among: set[Label]) -> set[Label]:
             things[index] &= values
         if values and not overlapping and not (things and (mention.by == "count" or len(values) > 1)):
             things.append(values)
-    return set().union(*things) or among
+    return set().union(*things) or {label for label in among if label is not None}
 
 
 class Topics:

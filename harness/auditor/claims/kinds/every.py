@@ -87,8 +87,9 @@ def _on_targets(reading: Reading, *names: str, within: Distance = Distance.HEADI
 def _of_pairs(reading: Reading, name: str) -> list[Metric]:
     """Each pair's own value, on the sets that the clause is about."""
     sets = set(map(set_of, _on_targets(reading, "gap", "removed_gap")))
-    pairs = [m for m in reading.run.select(name) if "pair" in m.labels and set_of(m) in sets]
-    return reading.topic.without("metric", "label", "pair", "set").narrow(pairs, Distance.SENTENCE)
+    values = reading.run.selection(name).in_sets(sets.__contains__)
+    pairs = values.having("pair", values.labels("pair") - {None})
+    return list(reading.topic.without("metric", "label", "pair", "set").among(pairs, Distance.SENTENCE))
 
 
 def rows_against(reading: Reading) -> list[str]:

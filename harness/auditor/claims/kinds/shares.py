@@ -61,13 +61,13 @@ def removed(reading: Reading, need: float) -> list[Metric]:
     """A strong claim that names no set is judged on the rows that were not seen."""
     run = reading.run
     layers = reading.named("layer", Distance.SENTENCE)
-    tried = [metric for metric in run.select("candidate") if metric.labels.get("layer") in layers]
+    tried = run.selection("candidate").having("layer", layers)
     is_chosen = layers & {run.layer_of(step) for step in run.steps_of("ablate")}
-    shares = tried if tried and not is_chosen else run.select("removed_gap")
+    among = tried if tried and not is_chosen else run.selection("removed_gap")
     names_a_target = any(not any(map(run.is_control, map(str, m.values))) for m in reading.mentions_of("set"))
     if not is_about_control(reading) or " and " in reading.text or names_a_target:
-        shares = [share for share in shares if not run.is_control(set_of(share))]
-    shares = reading.topic.without("metric", "label").narrow(shares, Distance.HEADING)
+        among = among.in_sets(lambda name: not run.is_control(name))
+    shares = list(reading.topic.without("metric", "label").among(among, Distance.HEADING))
     unseen = [share for share in shares if not run.is_seen(set_of(share))]
     shares = unseen if unseen and need > MOST and len(reading.sets(Distance.OWN)) > 2 else shares
     return shares or _by_the_means(reading)
@@ -86,8 +86,8 @@ def _by_the_means(reading: Reading) -> list[Metric]:
 
 def kept(reading: Reading) -> list[Metric]:
     controls = reading.topic.values("set", reading.run.sets_in_role("control"), Distance.SENTENCE)
-    shares = [metric for metric in reading.run.select("kept_gap") if set_of(metric) in controls]
-    return reading.topic.without("metric", "set", "label").narrow(shares, Distance.SENTENCE)
+    shares = reading.run.selection("kept_gap").in_sets(controls.__contains__)
+    return list(reading.topic.without("metric", "set", "label").among(shares, Distance.SENTENCE))
 
 
 def recovered(reading: Reading) -> list[Metric]:
