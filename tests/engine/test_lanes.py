@@ -154,6 +154,15 @@ def fail():
     raise RunError
 
 
+@pytest.fixture
+def heeding_ctrl_c():
+    """A shell starts a background job with the signal ignored."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
+@pytest.mark.usefixtures("heeding_ctrl_c")
 @pytest.mark.parametrize(("trouble", "error"), [(fail, RunError), (interrupt, KeyboardInterrupt)])
 def test_trouble_stops_every_lane_and_leaves_nothing_changed(trouble, error):
     lanes, both, outlasted = Lanes(2), threading.Barrier(2, timeout=PATIENCE), []
