@@ -187,10 +187,11 @@ def test_a_late_pilot_and_rerun_add_no_more_work_than_early_ones(tmp_path):
     for rounds in (11, 10):  # a run lists its last twenty attempts, so the work levels off after ten rounds
         for _ in range(rounds):
             one_more()
+        study.verified()  # the first call also imports modules and fills caches
         before = lines_of(study.verified)
         one_more()
         added.append(lines_of(study.verified) - before)
-    assert added[1] <= 1.01 * added[0]
+    assert 0 < added[1] <= 1.01 * added[0]
 
 
 REPOSITORY = Path(__file__).parents[2]
