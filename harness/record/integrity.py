@@ -22,7 +22,7 @@ def noted(problems: list[Problem]) -> Iterator[None]:
 
 
 def _present(study: Study) -> list[Path]:
-    paths = sorted(study.runs.folder.rglob("*"))
+    paths = sorted(study.runs.folder.rglob("*"), key=lambda path: path.parts)  # paths compare slowly
     files = (path for path in paths if path.is_symlink() or not path.is_dir())
     staging = study.runs.folder / STAGING
     return [path for path in files if path.name not in BYSTANDERS and not path.is_relative_to(staging)]

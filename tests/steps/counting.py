@@ -8,11 +8,8 @@ def lines_of(work):
 
     def count(frame, event, argument):
         nonlocal lines
-        # Libraries' calls vary by chance, as when they sort names that hold a hash.
-        if not frame.f_globals.get("__name__", "").startswith("harness."):
-            return None
         lines += 1
-        return count
+        return count if frame.f_globals.get("__name__", "").startswith("harness.") else None
 
     before = sys.gettrace()
     sys.settrace(count)
