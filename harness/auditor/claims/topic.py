@@ -56,7 +56,7 @@ class Topic:
         for distance, layer in self.layers:
             if distance <= within:
                 mentions = [mention for mention in layer if mention.dimension == dimension]
-                left = _meant(mentions, left)
+                left = _meant(mentions, left) or left
                 if _settles(mentions, left):
                     break
         return left
@@ -104,7 +104,7 @@ def _meant(mentions: Sequence[Mention], among: Set[Label | None]) -> set[Label]:
             things[index] &= values
         if values and not overlapping and not (things and (mention.by == "count" or len(values) > 1)):
             things.append(values)
-    return set().union(*things) or {label for label in among if label is not None}
+    return set().union(*things)
 
 
 class Topics:

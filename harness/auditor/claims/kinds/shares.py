@@ -63,11 +63,11 @@ def removed(reading: Reading, need: float) -> list[Metric]:
     layers = reading.named("layer", Distance.SENTENCE)
     tried = run.selection("candidate").having("layer", layers)
     is_chosen = layers & {run.layer_of(step) for step in run.steps_of("ablate")}
-    among = tried if tried and not is_chosen else run.selection("removed_gap")
+    logged = tried if tried and not is_chosen else run.selection("removed_gap")
     names_a_target = any(not any(map(run.is_control, map(str, m.values))) for m in reading.mentions_of("set"))
     if not is_about_control(reading) or " and " in reading.text or names_a_target:
-        among = among.in_sets(lambda name: not run.is_control(name))
-    shares = list(reading.topic.without("metric", "label").among(among, Distance.HEADING))
+        logged = logged.in_sets(lambda name: not run.is_control(name))
+    shares = list(reading.topic.without("metric", "label").among(logged, Distance.HEADING))
     unseen = [share for share in shares if not run.is_seen(set_of(share))]
     shares = unseen if unseen and need > MOST and len(reading.sets(Distance.OWN)) > 2 else shares
     return shares or _by_the_means(reading)
